@@ -17,13 +17,22 @@ char **global_argv;
 
 static const struct {
     char name[sizeof "-gcstress"];
-    uint16_t flag;
     bool on;
+    Word flag;
 } SWITCHES[] = {
-    {"-b", FLAG_BASIC_ONLY, true},    {"-sc", FLAG_BASIC_ONLY, false},    {"-t", FLAG_REPORT_TIME, true},
-    {"-nt", FLAG_REPORT_TIME, false}, {"-gc", FLAG_REPORT_HEAP, true},    {"-ngc", FLAG_REPORT_HEAP, false},
-    {"-st", FLAG_REPORT_STACK, true}, {"-nst", FLAG_REPORT_STACK, false}, {"-gcm", FLAG_COMPACT, true},
-    {"-gcc", FLAG_COMPACT, false},    {"-nr", FLAG_NO_RESULT, true},      {"-gcstress", FLAG_STRESS, true},
+    {"-b", true, FLAG_BASIC_ONLY},
+    {"-sc", false, FLAG_BASIC_ONLY},
+    {"-t", true, FLAG_REPORT_TIME},
+    {"-nt", false, FLAG_REPORT_TIME},
+    {"-gc", true, FLAG_REPORT_HEAP},
+    {"-ngc", false, FLAG_REPORT_HEAP},
+    {"-st", true, FLAG_REPORT_STACK},
+    {"-nst", false, FLAG_REPORT_STACK},
+    {"-gcm", true, FLAG_COMPACT},
+    {"-gcc", false, FLAG_COMPACT},
+    {"-nr", true, FLAG_NO_RESULT},
+    {"-gcstress", true, FLAG_STRESS},
+    {"-gcalways", true, FLAG_STRESS | FLAG_ALWAYS},
 };
 
 static const struct {

@@ -55,6 +55,7 @@ enum {
     FLAG_COMPACT = 64,
     FLAG_FIXED_OPTIONS = 8192,
     FLAG_STRESS = 32768,
+    FLAG_ALWAYS = 65536, /* only with FLAG_STRESS */
 };
 
 /* Takes the runtime's flags off the command line. */

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Command, Output, Stdio};
 use tempfile::TempDir;
 
-const COLLECTORS: [&str; 3] = ["-gcc", "-gcm", "-gcstress"];
+const COLLECTORS: [&str; 4] = ["-gcc", "-gcm", "-gcstress", "-gcalways"];
 /// Only a program that hangs takes this long, as a collector may in a heap that it has damaged.
 const TIME_LIMIT: &str = "300s";
 
@@ -120,6 +120,13 @@ fn memory_follows_the_live_data() {
     }
     let reports = program.succeeds("-gc -st -t dive 2");
     assert!(reports.starts_with("C>Heap use after copying: 0 bytes\nStack use: ") && reports.contains("Total: "));
+}
+
+#[test]
+fn every_check_collects_under_gcalways_and_peaks_are_noted() {
+    let program = actions();
+    program.succeeds("-gcalways always");
+    assert_fails(&program.run("-gcstress always"), "has_moved");
 }
 
 #[test]

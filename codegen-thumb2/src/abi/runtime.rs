@@ -22,7 +22,7 @@ pub const GRAPH_COPY: [&str; 2] = ["_copy_graph_to_string", "_copy_string_to_gra
 
 /// Takes a number of words, which may be allocated afterwards without a check.
 pub const RESERVE: &str = "clean_reserve";
-/// Register-saving: collects, so that the heap pointer is below its limit.
+/// Register-saving: collects, so that the heap's slack is free. The check must not be repeated, as it may fail again.
 pub const COLLECT: &str = "clean_collect";
 /// Register-saving: collects if the heap pointer is not below its limit.
 pub const CHECK_HEAP: &str = "clean_check_heap";

@@ -85,7 +85,8 @@ routine clean_call_c
         bx      lr
 end_routine clean_call_c
 
-/* Register-saving: see CHECK_HEAP and COLLECT. clean_make_room collects so that EXTRA bytes fit below the limit. */
+/* Register-saving: see CHECK_HEAP and COLLECT. The other two entries are for routines that repeat their check:
+ * clean_collect_to_retry leaves the heap pointer below its limit, and clean_make_room at least EXTRA bytes below. */
 routine clean_check_heap
         cmp     HEAP, HEAP_LIMIT
         it      lo
@@ -94,6 +95,12 @@ entry clean_collect
         .cfi_remember_state
         save    VALUES, lr
         movs    r0, #0
+        b       1f
+        .cfi_restore_state
+entry clean_collect_to_retry
+        .cfi_remember_state
+        save    VALUES, lr
+        movs    r0, #WORD
         b       1f
         .cfi_restore_state
 entry clean_make_room

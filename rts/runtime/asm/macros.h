@@ -105,7 +105,7 @@
 
 /* The out-of-line half of a heap check, in a routine that has pushed nothing and whose first `nodes` arguments are
  * nodes. It goes on at `retry` with the argument registers as they were. */
-.macro collect_and_retry nodes, retry, collector=clean_collect
+.macro collect_and_retry nodes, retry, collector=clean_collect_to_retry
         save    lr
         bl      \collector
         frame   (SAVED_WORDS + 1), SAVED_WORDS, ((1 << \nodes) - 1)
@@ -116,9 +116,9 @@
 /* Goes to `full` unless EXTRA bytes fit in the heap. Else SCRATCH is their end, and the heap's slack is still there. */
 .macro check_room full
         adds    SCRATCH, HEAP, EXTRA
-        it      cc
-        cmpcc   SCRATCH, HEAP_LIMIT
         bcs     \full
+        cmp     SCRATCH, HEAP_LIMIT
+        bhi     \full
 .endm
 
 /* Word 0 of a core node without arguments. */

@@ -38,6 +38,7 @@ static struct {
 static Word least(Word a, Word b) { return a < b ? a : b; }
 
 static bool is_stressed(void) { return !IS_BOARD && flags & FLAG_STRESS; }
+static bool collects_always(void) { return !IS_BOARD && flags & FLAG_ALWAYS; }
 static bool is_copying(void) { return !IS_BOARD && state.copying; }
 
 static void vacate(Range range)
@@ -75,7 +76,9 @@ static Range collect(void)
 /* Compacting costs over ten times as much, which its larger area repays only when copying has little room left. */
 static bool should_copy(Word live, Word needed)
 {
-    bool compacts_anyway = IS_BOARD || flags & FLAG_COMPACT || (is_stressed() && state.collections & 2);
+    /* Sliding leaves the oldest nodes in place, which would hide a stale pointer from -gcalways. */
+    bool takes_turn = is_stressed() && !collects_always() && state.collections & 2;
+    bool compacts_anyway = IS_BOARD || flags & FLAG_COMPACT || takes_turn;
     return !compacts_anyway && (uint64_t)live + needed + SLACK <= state.copy_capacity / 8 * 7;
 }
 
@@ -84,7 +87,7 @@ static Word wanted_bytes(Word live)
 {
     Word work = live + state.stack_bytes;
     if (is_stressed())
-        return work / STRESS_FRACTION;
+        return collects_always() ? 0 : work / STRESS_FRACTION;
     uint64_t bytes = (uint64_t)work * heap_size_multiple / MULTIPLE_UNIT;
     /* While the area is small, memory is cheaper than collections. */
     bytes += bytes < initial_heap_size ? bytes : initial_heap_size;
@@ -113,7 +116,7 @@ static void open_area(Word needed)
     Word bytes = needed + SLACK + least(wanted_bytes(live), capacity - live - needed - SLACK);
     clean_heap.area = (Range){start, start + bytes / WORD};
     clean_machine.heap = start;
-    clean_machine.heap_limit = clean_heap.area.end - HEAP_SLACK_WORDS;
+    clean_machine.heap_limit = collects_always() ? start + needed / WORD : clean_heap.area.end - HEAP_SLACK_WORDS;
 }
 
 static void report(bool copied)
@@ -141,6 +144,8 @@ void clean_collect_for(Word needed)
     Range vacated = collect();
     state.collections++;
     report(is_copying());
+    if (is_stressed())
+        clean_note_peaks(range_bytes(clean_heap.survivors), state.stack_bytes);
     open_area(needed);
     if (!is_stressed() && contains(clean_heap.area, vacated.start))
         vacated.start = clean_heap.area.end;
@@ -160,7 +165,7 @@ static Range reserve_thirds(Word size)
 void clean_open_heap(void)
 {
     if (is_stressed() && !clean_check_graph)
-        clean_fail("-gcstress is left out at -Os");
+        clean_fail("-gcstress is left out at -Os, and so is -gcalways");
     if (!heap_size)
         heap_size = clean_platform_heap_size();
     Word size = least(heap_size, LARGEST_HEAP);

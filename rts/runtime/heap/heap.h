@@ -72,3 +72,10 @@ OPTIONAL void clean_visit_finalizers(SlotVisitor *visit);
 OPTIONAL void clean_check_graph(void);
 
 OPTIONAL void clean_poison(Range range);
+
+/* Takes what a collection has found. */
+OPTIONAL void clean_note_peaks(Word live_bytes, Word stack_bytes);
+
+/* For tests: the most bytes that a collection has found since the last call. */
+Word clean_take_peak_live(void);
+Word clean_take_peak_stack(void);

@@ -1,4 +1,5 @@
-/* The checks of -gcstress. They find their way with memory of their own, and change nothing in the heap. */
+/* The checks of -gcstress and -gcalways. They find their way with memory of their own, and change nothing in the heap.
+ */
 #include "heap.h"
 
 #include <limits.h>
@@ -17,6 +18,24 @@ static struct {
 } check;
 
 void clean_poison(Range range) { memset(range.start, POISON, range_bytes(range)); }
+
+static Word peak_live, peak_stack;
+
+void clean_note_peaks(Word live_bytes, Word stack_bytes)
+{
+    peak_live = live_bytes > peak_live ? live_bytes : peak_live;
+    peak_stack = stack_bytes > peak_stack ? stack_bytes : peak_stack;
+}
+
+static Word take(Word *peak)
+{
+    Word bytes = *peak;
+    *peak = 0;
+    return bytes;
+}
+
+Word clean_take_peak_live(void) { return take(&peak_live); }
+Word clean_take_peak_stack(void) { return take(&peak_stack); }
 
 static Range allocated(void) { return (Range){clean_heap.area.start, clean_machine.heap}; }
 

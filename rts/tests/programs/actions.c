@@ -50,6 +50,32 @@ static void churn(void)
     CHECK(touched > 4 << 20 && touched < 6 << 20 && clean_machine.heap == clean_heap.area.start);
 }
 
+static bool has_moved(Node *slot, Word code, Word first, Word second)
+{
+    Node before = *slot;
+    CALL(code, first, second);
+    return *slot != before && (*slot)[FIELDS] == 1000;
+}
+
+static void collect_always(void)
+{
+    Node box = MAKE(CORE(INT), 1000);
+    Held held;
+    hold(&held, &box, 1);
+    for (int round = 0; round < 4; round++) {
+        CHECK(has_moved(&box, CODE(check_heap), 0, 0) && has_moved(&box, CODE(check_heap), 0, 0));
+        CHECK(has_moved(&box, CODE(ItoAC), 5, 0) && has_moved(&box, CODE(clean_string_unfilled), 0, 0));
+        CHECK(has_moved(&box, CODE(clean_add_argument_0), HOLDING(Pass2, 0) - TAG + STATIC_NODE, (Word)NIL));
+    }
+    CHECK(clean_take_peak_live() == 2 * WORD && !clean_take_peak_live());
+    clean_take_peak_stack();
+    CALL(CODE(descend), (Word)NIL, 0);
+    Word shallow = clean_take_peak_stack();
+    CALL(CODE(descend), (Word)NIL, 15);
+    CHECK(clean_take_peak_stack() == shallow + 15 * 3 * WORD && !clean_take_peak_stack());
+    let_go(&held);
+}
+
 void run_test(void)
 {
     const char *action = global_argv[1];
@@ -61,6 +87,8 @@ void run_test(void)
         use_file();
     if (!strcmp(action, "churn"))
         churn();
+    if (!strcmp(action, "always"))
+        collect_always();
     if (!strcmp(action, "unopened"))
         file_write_char('x', NOT_OPEN);
     if (!strcmp(action, "array"))

@@ -170,6 +170,14 @@ routine pass_on
         pop     {pc}
 end_routine pass_on
 
+/* A heap check as generated code has it. */
+routine check_heap
+        push    {lr}
+        bl      clean_check_heap
+        frame   (SAVED_WORDS + 1), SAVED_WORDS, 0
+        pop     {pc}
+end_routine check_heap
+
 /* Takes a node and a depth: collects under that many frames that each hold the node, and gives its evaluated self.
  * The frames are too wide for the collector's cache if the depth is a multiple of 16. */
 #define WIDE 40
