@@ -8,6 +8,7 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 use clean_thumb_rts as rts;
+use codegen_thumb2::abi::frame_map::{INDEX_BOUNDS, INDEX_SECTION};
 
 use crate::backtrace::Tables;
 use crate::cache::{Cache, Job};
@@ -35,13 +36,15 @@ impl Link<'_> {
     pub fn execute(self, target: &Target, cache: &Cache) -> Result<PathBuf> {
         let mut gcc = target.linker();
         gcc.args(self.is_static.then_some("-static")).args(self.checks_collector.then_some(rts::STRESS_LINK_FLAG));
-        gcc.arg(&self.object).args(&self.native.files).args(&self.native.libraries);
+        let inputs = (&self.object, &self.native.files, &self.native.libraries);
         let defaults = self.defaults.assembly();
         let runtime = runtime::archive(target, cache)?;
-        let recipe = (&target.gcc, target::arguments(&gcc), &defaults, &runtime, &self.script);
+        let recipe = (&target.gcc, target::arguments(&gcc), inputs, &defaults, &runtime, &self.script);
         // The runtime is part of this executable, so that is the tool whose version counts.
         cache.get(Job { file_name: self.name.as_ref(), tool: &env::current_exe()?, recipe }, |executable| {
             report::status(format!("linking {}", self.name));
+            add_input(&mut gcc, &executable.with_added_extension("bounds.ld"), index_bounds_script().as_bytes())?;
+            gcc.arg(&self.object).args(&self.native.files).args(&self.native.libraries);
             if let Some(defaults) = &defaults {
                 add_input(&mut gcc, &executable.with_added_extension("s"), defaults.as_bytes())?;
             }
@@ -54,12 +57,23 @@ impl Link<'_> {
                 Ok(trace) => {
                     self.native.left_out.iter().for_each(|reason| report::warn(format!("{reason:#}")));
                     let traced = trace.split(|&byte| byte == b'\n').map(|line| PathBuf::from(OsStr::from_bytes(line)));
-                    Ok(traced.filter(|path| path.is_file()).chain(self.native.files).chain([self.object]).collect())
+                    Ok(traced
+                        .filter(|path| path.is_file())
+                        .chain(self.native.files.clone())
+                        .chain([self.object.clone()])
+                        .collect())
                 }
                 Err(failure) => Err(report::combine([failure].into_iter().chain(self.native.left_out))),
             }
         })
     }
+}
+
+/// GNU ld would define these itself, but then keeps the whole frame index, and so all the code that it describes.
+/// The script must precede the objects.
+fn index_bounds_script() -> String {
+    let [start, end] = INDEX_BOUNDS;
+    format!("{start} = ADDR({INDEX_SECTION});\n{end} = ADDR({INDEX_SECTION}) + SIZEOF({INDEX_SECTION});\n")
 }
 
 /// Links with empty tables, and again with those that describe the result.
@@ -83,7 +97,8 @@ pub fn startup_object(target: &Target) -> Result<Vec<u8>> {
     let scratch = tempfile::tempdir()?;
     let object = scratch.path().join("runtime.o");
     let mut gcc = target.linker();
-    gcc.args(["-r", "-nostdlib", "-Wl,--whole-archive"]);
+    // Each part of the frame index stays with its own code, so that the final link can order or drop it.
+    gcc.args(["-r", "-nostdlib", "-fuse-ld=bfd", &format!("-Wl,--unique={INDEX_SECTION}"), "-Wl,--whole-archive"]);
     add_input(&mut gcc, &object.with_extension("a"), rts::LINUX_ARCHIVE)?;
     target::execute(gcc.arg("-o").arg(&object))?;
     output::read(&object)

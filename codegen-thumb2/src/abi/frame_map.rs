@@ -20,7 +20,10 @@ use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 
 /// The index: `SHT_PROGBITS`, `SHF_ALLOC | SHF_LINK_ORDER` with the code section as its link, aligned to a word.
-pub const INDEX_SECTION: &str = ".clean_frames";
+/// Its name is a C identifier, for which every linker defines [`INDEX_BOUNDS`].
+pub const INDEX_SECTION: &str = "clean_frames";
+/// The symbols at the start and the end of the joined index.
+pub const INDEX_BOUNDS: [&str; 2] = ["__start_clean_frames", "__stop_clean_frames"];
 /// The table: `SHT_PROGBITS`, `SHF_ALLOC`, with no alignment and no relocations.
 pub const TABLE_SECTION: &str = ".rodata.clean_frames";
 

@@ -14,7 +14,7 @@ pub mod runtime;
 pub const WORD: i32 = 4;
 
 /// Every object refers to this symbol and the runtime defines it, so a mixture of versions fails to link.
-pub const VERSION_SYMBOL: &str = "clean_thumb_abi_1";
+pub const VERSION_SYMBOL: &str = "clean_thumb_abi_2";
 
 /// The ELF name of an ABC label. Distinct labels get distinct names, and no name needs quotes in assembly.
 pub fn symbol_name(label: &str) -> String {

@@ -3,22 +3,21 @@
 use std::collections::HashSet;
 
 use anyhow::{Context, Result};
-use codegen_thumb2::abi::frame_map::{DIGIT_BITS, GAP_BITS, IndexEntry, LAYOUT_UNIT};
+use codegen_thumb2::abi::frame_map::{DIGIT_BITS, GAP_BITS, INDEX_SECTION, IndexEntry, LAYOUT_UNIT};
 use gimli::{EndianSlice, LittleEndian, Reader};
-use object::{Object, ObjectSymbol};
+use object::{Object, ObjectSection};
 
 use super::Category;
 use super::symbols::Part;
 use crate::executable::Executable;
 
-const INDEX_BOUNDS: [&str; 2] = ["clean_frames_start", "clean_frames_end"];
 const ENTRY_BYTES: usize = size_of::<IndexEntry>();
 const HALFWORD: u64 = 2;
 
 pub fn attribute(executable: &Executable, parts: &mut [Part]) -> Result<()> {
-    let [Some(start), Some(end)] = INDEX_BOUNDS.map(|name| executable.elf.symbol_by_name(name)) else { return Ok(()) };
+    let Some(index) = executable.elf.section_by_name(INDEX_SECTION) else { return Ok(()) };
     let mut layouts_seen = HashSet::new();
-    for entry in (start.address()..end.address()).step_by(ENTRY_BYTES) {
+    for entry in (index.address()..index.address() + index.size()).step_by(ENTRY_BYTES) {
         let charge = |return_address: u64, bytes: usize| {
             let before = parts.partition_point(|part| part.range.start < return_address);
             if let Some(part) = parts[..before].last_mut().filter(|part| return_address <= part.range.end) {

@@ -11,21 +11,19 @@ machine .req r6
         .global ABI_VERSION
         .set    ABI_VERSION, 0
 
-/* The linker sorts the frame index by the address of its code, which lies between .init and .fini. */
-.macro index_bound name, code_section
-        .section \code_section, "ax", %progbits
-.Lanchor_\name:
-        .section FRAME_INDEX_SECTION, "ao", %progbits, .Lanchor_\name
+/* A linker drops a part of the frame index with the one code section that it is tied to, but a partial link may have
+ * joined the parts for many. This empty part is then among them, and keeps them for as long as `routine` is kept. */
+.macro keep_frame_index routine
+        .pushsection FRAME_INDEX_SECTION, "ao", %progbits, \routine
         .balign WORD
-        .global \name
-\name:
+.Lkept_index:
+        .popsection
+        .reloc  ., R_ARM_NONE, .Lkept_index
 .endm
-
-        index_bound clean_frames_start, .init
-        index_bound clean_frames_end, .fini
 
 /* Word clean_enter(Word first, Word second, Word code), for C. */
 routine clean_enter
+        keep_frame_index clean_enter
         save    KEPT_FOR_C, lr
 #ifdef __ARM_FP
         vpush   {d8-d15}

@@ -8,7 +8,8 @@ typedef struct {
     const uint8_t *group;
 } IndexEntry;
 
-extern const IndexEntry clean_frames_start[], clean_frames_end[];
+/* Every ELF linker bounds a section with these names. */
+extern const IndexEntry __start_clean_frames[], __stop_clean_frames[];
 
 INLINE Word read_number(const uint8_t **cursor)
 {
@@ -23,18 +24,35 @@ INLINE Word read_number(const uint8_t **cursor)
 
 static __attribute__((noinline)) Word next_number(const uint8_t **cursor) { return read_number(cursor); }
 
-/* The last entry that starts below `address`. */
+/* Linkers order the index like the code, but not all of them under all options. */
+static bool index_is_sorted(void)
+{
+    static const IndexEntry *sorted_up_to;
+    const IndexEntry *entry = sorted_up_to ? sorted_up_to : __start_clean_frames;
+    while (entry + 1 < __stop_clean_frames && entry[0].code < entry[1].code)
+        entry++;
+    sorted_up_to = entry;
+    return entry + 1 == __stop_clean_frames;
+}
+
+/* The entry that starts closest below `address`. Bisection narrows the search if the index is sorted. */
 static const IndexEntry *find_group(Word address)
 {
-    const IndexEntry *low = clean_frames_start, *high = clean_frames_end;
-    while (high - low > 1) {
-        const IndexEntry *middle = low + (high - low) / 2;
-        if (middle->code < address)
-            low = middle;
-        else
-            high = middle;
-    }
-    return low;
+    const IndexEntry *low = __start_clean_frames, *high = __stop_clean_frames;
+    if (index_is_sorted())
+        while (high - low > 1) {
+            const IndexEntry *middle = low + (high - low) / 2;
+            if (middle->code < address)
+                low = middle;
+            else
+                high = middle;
+        }
+    /* For an entry at or above the address, the distance wraps around. */
+    const IndexEntry *closest = low;
+    while (++low < high)
+        if (address - 1 - low->code < address - 1 - closest->code)
+            closest = low;
+    return closest;
 }
 
 static const uint8_t *find_layout(Word address)
