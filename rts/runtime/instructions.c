@@ -1,7 +1,10 @@
 /* ABC instructions that are too rare to be worth inline code. */
-#include "runtime.h"
+#include "exit.h"
+#include "node.h"
 
 #include <stdlib.h>
+
+_Noreturn void clean_division_error(void);
 
 int clean_same_symbol(Node first, Node second)
 {

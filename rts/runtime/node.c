@@ -1,4 +1,4 @@
-/* The size of any node, and where its pointers are. */
+/* The size of any node, where its pointers are, and its name. */
 #include "node.h"
 
 Word clean_element_bytes(Word descriptor)
@@ -45,4 +45,13 @@ Word clean_scan_node(Node node, SlotVisitor *visit)
     for (; visit && pointers; pointers--)
         visit((Node *)node + pointers);
     return FIELDS + fields;
+}
+
+const Text *clean_descriptor_name(Word descriptor)
+{
+    if (!(descriptor & TAG))
+        return (const Text *)descriptor;
+    if (is_record(descriptor))
+        return (const Text *)AT(Word, descriptor, RECORD_NAME);
+    return &AT(Text, descriptor + AT(uint16_t, descriptor, MISSING), NAME);
 }

@@ -4,6 +4,7 @@
 #include "abi.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* -Os would rather call these, which takes more code than their bodies. */
@@ -74,6 +75,7 @@ INLINE int32_t thunk_arity(Word header) { return AT(int32_t, header - THUMB_BIT,
 INLINE Word thunk_fields(Word arity) { return arity % UNBOXED_FACTOR; }
 INLINE Word thunk_pointers(Word arity) { return thunk_fields(arity) - arity / UNBOXED_FACTOR; }
 
+INLINE Word least(Word first, Word second) { return first < second ? first : second; }
 INLINE Word words_for(Word bytes) { return (bytes + WORD - 1) / WORD; }
 INLINE const Text *string_text(Node string) { return (const Text *)&string[SIZE]; }
 
@@ -87,3 +89,6 @@ INLINE Word node_words(Node node) { return clean_scan_node(node, 0); }
 
 /* The size of an array's elements. */
 Word clean_element_bytes(Word descriptor);
+
+/* Takes a descriptor word, or the address of a text, which it gives back. */
+const Text *clean_descriptor_name(Word descriptor);

@@ -1,5 +1,6 @@
 /* The runtime's flags. They come first on the command line, and the program gets what follows them. */
-#include "runtime.h"
+#include "options.h"
+#include "exit.h"
 
 #include <string.h>
 

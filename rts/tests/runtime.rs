@@ -104,6 +104,11 @@ fn strings_arrays_and_applications_agree_with_c() {
 }
 
 #[test]
+fn numbers_lines_and_strings_are_read_and_written_as_c_does() {
+    Program::build("transfer.c", &[]).succeeds("");
+}
+
+#[test]
 fn results_print_in_order_with_the_output_of_c() {
     let program = actions();
     let full = "C>((Record32 [-1,2] [3,4] (Record01 5) 6 \"hi\"),{Record11 'x' [],Record11 'y' 7},(Record12 (Pass2 8) (9,10)))\n";

@@ -83,42 +83,6 @@ routine clean_call_c
         bx      lr
 end_routine clean_call_c
 
-/* Register-saving: see CHECK_HEAP and COLLECT. The other two entries are for routines that repeat their check:
- * clean_collect_to_retry leaves the heap pointer below its limit, and clean_make_room at least EXTRA bytes below. */
-routine clean_check_heap
-        cmp     HEAP, HEAP_LIMIT
-        it      lo
-        bxlo    lr
-entry clean_collect
-        .cfi_remember_state
-        save    VALUES, lr
-        movs    r0, #0
-        b       1f
-        .cfi_restore_state
-entry clean_collect_to_retry
-        .cfi_remember_state
-        save    VALUES, lr
-        movs    r0, #WORD
-        b       1f
-        .cfi_restore_state
-entry clean_make_room
-        save    VALUES, lr
-        mov     r0, EXTRA
-1:      align_stack r1
-        ldr     machine, =clean_machine
-        stm     machine, {HEAP, HEAP_LIMIT, EXTRA, lr}
-#ifdef __ARM_FP
-        vpush   {d0-d15}
-#endif
-        bl      clean_collect_for
-#ifdef __ARM_FP
-        vpop    {d0-d15}
-#endif
-        ldm     machine, {HEAP, HEAP_LIMIT}
-        mov     sp, EXTRA
-        pop     {VALUES, pc}
-end_routine clean_check_heap
-
 /* void clean_switch_stack(void (*program)(void), Word *top), for C. It does not return. */
 routine clean_switch_stack
         .cfi_undefined lr                       @ ends a backtrace
@@ -133,55 +97,3 @@ routine clean_switch_stack
 #endif
         blx     r0
 end_routine clean_switch_stack
-
-message .req HEAP
-
-/* The failed function counts as the caller, with its pc in SCRATCH. Its own return address may be in any register. */
-.macro failure_routine name
-routine \name
-        .cfi_return_column pc
-        .cfi_register pc, SCRATCH
-.endm
-
-/* Fails with `message`, or with no more said if that is null. */
-failure_routine clean_stop
-        save    VALUES, SCRATCH, lr
-        .cfi_offset pc, -2 * WORD
-        align_stack r0
-        movs    r0, message
-        cbz     message, 1f
-        bl      clean_fail
-1:      movs    r0, #1
-        bl      clean_exit
-end_routine clean_stop
-
-/* See INDEX_ERROR. */
-.macro failure name, text
-failure_routine \name
-        adr     message, 1f
-        b       clean_stop
-        .balign WORD
-1:      .asciz  "\text"
-        .balign 2
-end_routine \name
-.endm
-
-        failure clean_index_error, "index out of range"
-        failure clean_division_error, "division by zero"
-        failure clean_negative_size, "negative array size"
-
-failure_routine clean_halt
-        movs    message, #0
-        b       clean_stop
-end_routine clean_halt
-
-/* A failure that is called, or jumped to by a routine that has pushed nothing. */
-.macro called_failure name, failure
-routine \name
-        mov     SCRATCH, lr
-        b       \failure
-end_routine \name
-.endm
-
-        called_failure clean_bad_index, clean_index_error
-        called_failure clean_size_error, clean_negative_size

@@ -1,5 +1,5 @@
 #include "frame_map.h"
-#include "runtime.h"
+#include "exit.h"
 
 enum { HALFWORD = 2 };
 
@@ -70,7 +70,7 @@ static const uint8_t *find_layout(Word address)
         layout = layouts + (site >> GAP_BITS) * LAYOUT_UNIT;
     }
     if (!layout)
-        clean_fail("no frame map for address %#x", address);
+        clean_fail("no frame map for address 0x%x", address);
     return layout;
 }
 

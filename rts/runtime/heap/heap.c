@@ -35,10 +35,8 @@ static struct {
     bool copying;
 } state;
 
-static Word least(Word a, Word b) { return a < b ? a : b; }
-
-static bool is_stressed(void) { return !IS_BOARD && flags & FLAG_STRESS; }
-static bool collects_always(void) { return !IS_BOARD && flags & FLAG_ALWAYS; }
+static bool is_stressed(void) { return !IS_BOARD && has_flag(FLAG_STRESS); }
+static bool collects_always(void) { return !IS_BOARD && has_flag(FLAG_ALWAYS); }
 static bool is_copying(void) { return !IS_BOARD && state.copying; }
 
 static void vacate(Range range)
@@ -78,7 +76,7 @@ static bool should_copy(Word live, Word needed)
 {
     /* Sliding leaves the oldest nodes in place, which would hide a stale pointer from -gcalways. */
     bool takes_turn = is_stressed() && !collects_always() && state.collections & 2;
-    bool compacts_anyway = IS_BOARD || flags & FLAG_COMPACT || takes_turn;
+    bool compacts_anyway = IS_BOARD || has_flag(FLAG_COMPACT) || takes_turn;
     return !compacts_anyway && (uint64_t)live + needed + SLACK <= state.copy_capacity / 8 * 7;
 }
 
@@ -121,14 +119,14 @@ static void open_area(Word needed)
 
 static void report(bool copied)
 {
-    if (flags & FLAG_REPORT_HEAP)
-        fprintf(stderr, "Heap use after %s: %u bytes\n", copied ? "copying" : "compacting",
-                range_bytes(clean_heap.survivors));
-    if (flags & FLAG_REPORT_STACK)
-        fprintf(stderr, "Stack use: %u bytes\n", state.stack_bytes);
+    if (has_flag(FLAG_REPORT_HEAP))
+        clean_report("Heap use after %s: %u bytes\n", copied ? "copying" : "compacting",
+                     range_bytes(clean_heap.survivors));
+    if (has_flag(FLAG_REPORT_STACK))
+        clean_report("Stack use: %u bytes\n", state.stack_bytes);
 }
 
-static Word milliseconds(void) { return !IS_BOARD && flags & FLAG_REPORT_TIME ? clean_platform_milliseconds() : 0; }
+static Word milliseconds(void) { return !IS_BOARD && has_flag(FLAG_REPORT_TIME) ? clean_platform_milliseconds() : 0; }
 
 static void check_under_stress(void)
 {

@@ -1,8 +1,10 @@
 /* The parts of the garbage collector. heap.c decides when and where; the others do the work. */
 #pragma once
 
+#include "exit.h"
+#include "machine.h"
+#include "options.h"
 #include "platform/platform.h"
-#include "runtime.h"
 
 /* Only files that something else pulls from the archive define these. */
 #define OPTIONAL __attribute__((weak, visibility("hidden")))

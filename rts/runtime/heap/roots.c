@@ -2,7 +2,6 @@
 #include "frame_map.h"
 #include "heap.h"
 
-Held *clean_held;
 Word clean_caf_list;
 
 /* Where Clean code returns to C. The frame there starts with the `frame` and `resume` of the Clean code further out. */

@@ -42,7 +42,7 @@ static Range allocated(void) { return (Range){clean_heap.area.start, clean_machi
 static void require(bool holds, const void *address, const char *complaint)
 {
     if (!holds)
-        clean_fail("-gcstress: %p %s", address, complaint);
+        clean_fail("-gcstress: 0x%x %s", (Word)address, complaint);
 }
 
 /* Tells whether this is the first time. */

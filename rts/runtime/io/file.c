@@ -1,50 +1,54 @@
 /* Opening, closing and positioning files. A file is open once at most, but shared readers may be many. */
 #include "file.h"
-#include "output.h"
+#include "exit.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/types.h>
 
 static File *open_files;
 
 static bool reads(Mode mode) { return mode == READ_TEXT || mode == READ_DATA; }
 
-static _Noreturn void misuse(const char *action, Handle file)
+void clean_misuse_file(const char *action, Handle file)
 {
     const char *name = file == NOT_OPEN ? "a file that failed to open" : file == CONSOLE ? "stdio" : "stderr";
-    clean_fail("cannot %s %s", action, file_of(file) ? file_of(file)->name : name);
+    clean_fail("cannot %s %s", action, is_file(file) ? file_of(file)->name : name);
 }
 
-FILE *clean_input_stream(Handle file)
+char *clean_substring(Text *text, Word start, Word count)
 {
-    if (file == CONSOLE)
-        return stdin;
-    if (!file_of(file) || !reads(file_of(file)->mode))
-        misuse("read from", file);
-    return file_of(file)->stream;
+    if (start > text->length || count > text->length - start)
+        clean_fail("index out of range: %d bytes at %d in a string of %u", (int)count, (int)start, text->length);
+    return text->bytes + start;
 }
 
-FILE *clean_output_stream(Handle file)
-{
-    if (file == CONSOLE || file == STANDARD_ERROR)
-        return file == CONSOLE ? stdout : stderr;
-    if (!file_of(file) || reads(file_of(file)->mode))
-        misuse("write to", file);
-    return file_of(file)->stream;
-}
-
-/* Appending is "r+" and a seek, since Clean may seek back and write there. */
 static bool open_stream(File *file, Word mode)
 {
-    static const char STDIO_MODES[MODES][sizeof "r+b"] = {"r", "w", "r+", "rb", "wb", "r+b"};
     if (mode >= MODES)
         clean_fail("cannot open %s in mode %d, which does not exist", file->name, (int)mode);
     file->mode = mode;
-    file->stream = clean_platform_open(file->name, STDIO_MODES[mode]);
+    file->reads = reads(mode);
+    file->stream = clean_stream_open(file->name, mode);
     if (file->stream && (mode == APPEND_TEXT || mode == APPEND_DATA))
-        fseeko(file->stream, 0, SEEK_END);
+        clean_stream_seek(file->stream, 0, FROM_END);
     return file->stream;
+}
+
+static bool close_stream(File *file)
+{
+    bool failed = clean_stream_failed(file->stream);
+    return clean_stream_close(file->stream) && !failed;
+}
+
+static bool close_file(File *file)
+{
+    File **link = &open_files;
+    while (*link != file)
+        link = &(*link)->next;
+    *link = file->next;
+    bool closed = close_stream(file);
+    free(file);
+    return closed;
 }
 
 static File *find_open(const char *name)
@@ -67,15 +71,16 @@ Handle clean_open_file(const Text *name, Word mode, int is_shared)
     bool is_name = strlen(file->name) == name->length;
     File *same = is_name ? find_open(file->name) : NULL;
     if (is_shared && !reads(mode))
-        misuse("share, other than for reading,", (Handle)file);
+        clean_misuse_file("share, other than for reading,", (Handle)file);
     if (same && !(is_shared && same->is_shared && same->mode == mode))
-        misuse("open a second time", (Handle)file);
+        clean_misuse_file("open a second time", (Handle)file);
     if (same || !is_name || !open_stream(file, mode)) {
         free(file);
         return same ? (Handle)same : NOT_OPEN;
     }
     file->is_shared = is_shared;
     file->has_identity = clean_platform_identify(file->name, &file->identity);
+    file->close = close_file;
     file->next = open_files;
     open_files = file;
     return (Handle)file;
@@ -83,75 +88,60 @@ Handle clean_open_file(const Text *name, Word mode, int is_shared)
 
 int clean_file_failed(Handle file)
 {
-    if (file_of(file))
-        return ferror(file_of(file)->stream) != 0;
-    return file == NOT_OPEN || (file == CONSOLE && ferror(stdin));
+    if (file == NOT_OPEN || file == STANDARD_ERROR)
+        return file == NOT_OPEN;
+    return clean_stream_failed(file == CONSOLE ? STANDARD_INPUT : file_of(file)->stream);
 }
 
-static bool close_stream(File *file)
+int clean_close_file(Handle file)
 {
-    bool failed = ferror(file->stream);
-    return !fclose(file->stream) && !failed;
-}
-
-int clean_close_file(Handle handle)
-{
-    File *file = file_of(handle), **link = &open_files;
-    if (!file)
-        return !clean_file_failed(handle);
-    while (*link != file)
-        link = &(*link)->next;
-    *link = file->next;
-    bool closed = close_stream(file);
-    free(file);
-    return closed;
+    return is_file(file) ? file_of(file)->close(file_of(file)) : !clean_file_failed(file);
 }
 
 int clean_reopen_file(Handle handle, Word mode)
 {
-    File *file = file_of(handle);
-    if (!file)
+    if (!is_file(handle))
         return handle == CONSOLE || (handle == STANDARD_ERROR && !reads(mode));
+    File *file = file_of(handle);
     bool closed = close_stream(file);
     if (!open_stream(file, mode))
-        clean_fail("cannot reopen %s: %s", file->name, clean_platform_error());
+        clean_fail("cannot reopen %s: %s", file->name, clean_stream_error());
     return closed;
 }
 
 int clean_flush_file(Handle file)
 {
-    if (file == CONSOLE && fflush(stdout))
+    if (file == CONSOLE && !clean_stream_flush(STANDARD_OUTPUT))
         clean_output_failed();
-    return file_of(file) ? !fflush(file_of(file)->stream) : file != NOT_OPEN;
+    return is_file(file) ? clean_stream_flush(file_of(file)->stream) : file != NOT_OPEN;
 }
 
-static FILE *seekable_stream(Handle file)
+static Stream *seekable_stream(Handle file)
 {
-    if (!file_of(file))
-        misuse("seek in", file);
+    if (!is_file(file))
+        clean_misuse_file("seek in", file);
     return file_of(file)->stream;
 }
 
 int clean_file_position(Handle file)
 {
-    off_t position = ftello(seekable_stream(file));
-    if (position < 0 || position > INT32_MAX)
-        misuse("give as an Int the position in", file);
+    int position = clean_stream_position(seekable_stream(file));
+    if (position < 0)
+        clean_misuse_file("give as an Int the position in", file);
     return position;
 }
 
 int clean_seek_file(Handle file, int offset, Word origin)
 {
-    static const uint8_t ORIGINS[] = {SEEK_SET, SEEK_CUR, SEEK_END};
-    if (origin >= sizeof ORIGINS)
-        misuse("seek, in a mode that does not exist, in", file);
-    return !fseeko(seekable_stream(file), offset, ORIGINS[origin]);
+    if (origin >= ORIGINS)
+        clean_misuse_file("seek, in a mode that does not exist, in", file);
+    return clean_stream_seek(seekable_stream(file), offset, origin);
 }
 
 /* Gives the position that the shared File starts with. */
 int clean_share_file(Handle file)
 {
-    if (!file_of(file))
+    if (!is_file(file))
         return UNSHARED;
     file_of(file)->is_shared = true;
     return clean_file_position(file);
@@ -161,6 +151,6 @@ int clean_share_file(Handle file)
 void clean_resume_file(Handle file, int position)
 {
     if (position != UNSHARED && file != NOT_OPEN && position != clean_file_position(file))
-        if (fseeko(seekable_stream(file), position, SEEK_SET))
-            misuse("seek in", file);
+        if (!clean_seek_file(file, position, FROM_START))
+            clean_misuse_file("seek in", file);
 }

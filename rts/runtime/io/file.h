@@ -2,6 +2,7 @@
 #pragma once
 
 #include "platform/platform.h"
+#include "platform/stream.h"
 
 /* One of these three, or the address of a File. */
 typedef intptr_t Handle;
@@ -9,22 +10,45 @@ enum { NOT_OPEN = -1, STANDARD_ERROR = 0, CONSOLE = 1 };
 
 enum { UNSHARED = -1 };
 
-typedef enum { READ_TEXT, WRITE_TEXT, APPEND_TEXT, READ_DATA, WRITE_DATA, APPEND_DATA, MODES } Mode;
-
 typedef struct File {
-    FILE *stream;
+    Stream *stream;
     Mode mode;
-    bool is_shared, has_identity;
+    bool reads, is_shared, has_identity;
     FileIdentity identity;
     struct File *next;
+    bool (*close)(struct File *); /* a pointer, so that a program which opens no file links no code for that */
     char name[];
 } File;
 
-/* Gives null for the handles that are no addresses. */
-INLINE File *file_of(Handle file) { return (Word)(file - NOT_OPEN) > CONSOLE - NOT_OPEN ? (File *)file : NULL; }
+INLINE bool is_file(Handle file) { return (Word)(file - NOT_OPEN) > CONSOLE - NOT_OPEN; }
+INLINE File *file_of(Handle file) { return (File *)file; }
 
-INLINE bool holds_binary_data(Handle file) { return file_of(file) && file_of(file)->mode >= READ_DATA; }
+INLINE bool holds_binary_data(Handle file) { return is_file(file) && file_of(file)->mode >= READ_DATA; }
 
-/* These fail, with the file's name, unless it is open in that direction. */
-FILE *clean_input_stream(Handle file);
-FILE *clean_output_stream(Handle file);
+/* Fails with "cannot ACTION NAME". */
+_Noreturn void clean_misuse_file(const char *action, Handle file) __attribute__((cold));
+
+/* These fail unless the file is open in that direction. */
+
+INLINE Stream *input_of(Handle file)
+{
+    if (file == CONSOLE)
+        return STANDARD_INPUT;
+    if (!is_file(file) || !file_of(file)->reads)
+        clean_misuse_file("read from", file);
+    return file_of(file)->stream;
+}
+
+INLINE Stream *output_of(Handle file)
+{
+    if (file == CONSOLE)
+        return STANDARD_OUTPUT;
+    if (file == STANDARD_ERROR)
+        return STANDARD_ERRORS;
+    if (!is_file(file) || file_of(file)->reads)
+        clean_misuse_file("write to", file);
+    return file_of(file)->stream;
+}
+
+/* These bytes of a string. Fails unless it has them. */
+char *clean_substring(Text *text, Word start, Word count);

@@ -3,7 +3,10 @@
  * A node's fields are copied out and each is dropped as its turn comes, so what is done can be collected. The last
  * field is left to the caller's loop, so a list or any other structure that leans right takes constant stack.
  */
-#include "output.h"
+#include "machine.h"
+#include "options.h"
+#include "print.h"
+#include "write.h"
 
 #include <string.h>
 
@@ -57,7 +60,7 @@ static void normalise(Node node)
 
 static void print(Node node);
 
-static bool shows_syntax(void) { return !(flags & FLAG_BASIC_ONLY); }
+static bool shows_syntax(void) { return !has_flag(FLAG_BASIC_ONLY); }
 
 /* Takes 0 for nothing. */
 static void syntax(char character)
@@ -148,7 +151,7 @@ static void print_list(Node cell)
         syntax(opening);
         if (holds_record && shows_syntax()) {
             const Text *name = clean_descriptor_name(cell[HEADER]);
-            clean_put_bytes(name->bytes + strlen("[#"), name->length - strlen("[#]"), stdout);
+            clean_put_bytes(name->bytes + strlen("[#"), name->length - strlen("[#]"), STANDARD_OUTPUT);
         }
         cell = evaluate(print_arguments(cell, holds_record ? ' ' : 0));
     }
@@ -236,5 +239,5 @@ void clean_print_graph(Word *elements)
 
 void clean_finish_graph(Word *elements)
 {
-    flags &FLAG_NO_RESULT ? clean_normalise_graph(elements) : clean_print_graph(elements);
+    has_flag(FLAG_NO_RESULT) ? clean_normalise_graph(elements) : clean_print_graph(elements);
 }

@@ -1,41 +1,23 @@
 /* The print instructions, and the texts of basic values. */
-#include "output.h"
-#include "platform/platform.h"
+#include "print.h"
+#include "options.h"
+#include "write.h"
 
 #include <string.h>
 
-const Text *clean_real_text(double number)
-{
-    static struct {
-        Word length;
-        char bytes[REAL_TEXT_BYTES];
-    } text;
-    text.length = clean_platform_format_real(text.bytes, number);
-    return (const Text *)&text;
-}
-
-const Text *clean_descriptor_name(Word descriptor)
-{
-    if (!(descriptor & TAG))
-        return (const Text *)descriptor;
-    if (is_record(descriptor))
-        return (const Text *)AT(Word, descriptor, RECORD_NAME);
-    return &AT(Text, descriptor + AT(uint16_t, descriptor, MISSING), NAME);
-}
-
-void clean_print_text(const Text *text) { clean_put_bytes(text->bytes, text->length, stdout); }
-void clean_print_int(int number) { clean_put_int(number, stdout); }
-void clean_print_char(int character) { clean_put_char(character, stdout); }
+void clean_print_text(const Text *text) { clean_put_bytes(text->bytes, text->length, STANDARD_OUTPUT); }
+void clean_print_int(int number) { clean_put_int(number, STANDARD_OUTPUT); }
+void clean_print_char(int character) { clean_put_char(character, STANDARD_OUTPUT); }
 void clean_print_real(double number) { clean_print_text(clean_real_text(number)); }
 void clean_print_descriptor(Word descriptor) { clean_print_text(clean_descriptor_name(descriptor)); }
 
 void clean_print_syntax(const Text *text)
 {
-    if (!(flags & FLAG_BASIC_ONLY))
+    if (!has_flag(FLAG_BASIC_ONLY))
         clean_print_text(text);
 }
 
-#define PRINT_LITERAL(literal) clean_put_bytes(literal, sizeof literal - 1, stdout)
+#define PRINT_LITERAL(literal) clean_put_bytes(literal, sizeof literal - 1, STANDARD_OUTPUT)
 
 Word clean_print_basic(char type, const Word *value, bool quotes)
 {
@@ -45,7 +27,7 @@ Word clean_print_basic(char type, const Word *value, bool quotes)
         clean_print_int(*value);
         return 1;
     case 'c':
-        clean_put_bytes((char[]){'\'', *value, '\''} + !quotes, quotes ? sizeof "'c'" - 1 : 1, stdout);
+        clean_put_bytes((char[]){'\'', *value, '\''} + !quotes, quotes ? sizeof "'c'" - 1 : 1, STANDARD_OUTPUT);
         return 1;
     case 'b':
         *value ? PRINT_LITERAL("True") : PRINT_LITERAL("False");
@@ -83,7 +65,7 @@ char clean_basic_type(Word descriptor)
 
 void clean_print_symbol(Node node, int obeys_basic_only)
 {
-    bool shows_syntax = !(obeys_basic_only && flags & FLAG_BASIC_ONLY);
+    bool shows_syntax = !(obeys_basic_only && has_flag(FLAG_BASIC_ONLY));
     char type = clean_basic_type(node[HEADER]);
     if (type)
         clean_print_basic(type, node + FIELDS, shows_syntax);
@@ -92,5 +74,5 @@ void clean_print_symbol(Node node, int obeys_basic_only)
 }
 
 /* Libraries report with these two. */
-void ew_print_string(const char *string) { clean_put_bytes(string, strlen(string), stderr); }
-void ew_print_int(int number) { clean_put_int(number, stderr); }
+void ew_print_string(const char *string) { clean_put_bytes(string, strlen(string), STANDARD_ERRORS); }
+void ew_print_int(int number) { clean_put_int(number, STANDARD_ERRORS); }

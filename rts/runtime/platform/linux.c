@@ -1,12 +1,11 @@
 /* The platform layer for Linux. */
+#include "exit.h"
+#include "options.h"
 #include "platform.h"
-#include "runtime.h"
 
 #include <asm/hwcap.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <string.h>
+#include <stdio.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -139,16 +138,4 @@ bool clean_platform_identify(const char *name, FileIdentity *identity)
 Word clean_platform_format_real(char text[REAL_TEXT_BYTES], double number)
 {
     return snprintf(text, REAL_TEXT_BYTES, "%.15g", number);
-}
-
-const char *clean_platform_error(void) { return strerror(errno); }
-int clean_platform_flush_files(void) { return fflush(NULL); }
-
-/* Were standard output closed, the file would take its descriptor and get its text. A plug refuses that text. */
-FILE *clean_platform_open(const char *name, const char *mode)
-{
-    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
-        if (fcntl(descriptor, F_GETFD) < 0)
-            open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
-    return fopen(name, mode);
 }

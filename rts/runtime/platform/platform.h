@@ -1,9 +1,8 @@
-/* All that the runtime needs beyond standard C. */
+/* All that the runtime needs of its platform, apart from streams. */
 #pragma once
 
 #include "node.h"
-
-#include <stdio.h>
+#include "text/real.h"
 
 /* The words from start up to end. */
 typedef struct {
@@ -21,8 +20,10 @@ INLINE bool contains(Range range, const void *address)
 enum { IS_BOARD = false, FRAME_CACHE_SITES = 512, ROOT_BATCH = 64 };
 #else
 enum { IS_BOARD = true, FRAME_CACHE_SITES = 16, ROOT_BATCH = 8 };
-#include "board/libc.h"
 #endif
+
+/* Whether to have quicker ways beside those that would do. */
+enum { FAVOURS_SPEED = !IS_BOARD };
 
 /* Fails unless the processor has what the program was built for. */
 void clean_platform_check_processor(void);
@@ -50,16 +51,5 @@ typedef struct {
 /* Fails unless `name` is an ordinary file. */
 bool clean_platform_identify(const char *name, FileIdentity *identity);
 
-enum { REAL_TEXT_BYTES = sizeof "-1.23456789012345e-308" };
-
 /* As sprintf with "%.15g", but the text need not end in a null. */
 Word clean_platform_format_real(char text[REAL_TEXT_BYTES], double number);
-
-/* Why the last operation on a stream failed. */
-const char *clean_platform_error(void);
-
-/* As fflush(NULL). */
-int clean_platform_flush_files(void);
-
-/* As fopen. */
-FILE *clean_platform_open(const char *name, const char *mode);

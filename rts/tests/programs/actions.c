@@ -1,6 +1,5 @@
 /* Does what its argument names, for tests that look at the output and the exit status. */
 #include "io/file.h"
-#include "io/output.h"
 #include "test.h"
 
 void clean_finish_graph(Word *elements);

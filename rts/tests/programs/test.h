@@ -3,6 +3,7 @@
 
 #include "heap/heap.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

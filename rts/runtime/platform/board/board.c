@@ -4,8 +4,8 @@
  *
  * The program's stack grows towards the addresses below RAM, to which the processor is told to refuse access.
  */
+#include "exit.h"
 #include "platform/platform.h"
-#include "runtime.h"
 
 #include <unistd.h>
 
@@ -71,7 +71,7 @@ void clean_fault(void)
     if (CFSR && stack < (Word)clean_stack_start + LARGEST_PUSH)
         clean_fail("stack overflow at %uk; -s sets a larger stack",
                    range_bytes((Range){clean_stack_start, clean_stack_end}) / KB);
-    clean_fail("exception %u has no handler (CFSR %#x)", exception, CFSR);
+    clean_fail("exception %u has no handler (CFSR 0x%x)", exception, CFSR);
 }
 
 static Word free_bytes(void) { return (Word)__heap_end - (Word)sbrk(0); }
@@ -92,18 +92,4 @@ bool clean_platform_identify(const char *name, FileIdentity *identity)
 {
     (void)name, (void)identity;
     return false;
-}
-
-const char *clean_platform_error(void) { return "the host refuses"; }
-
-/* Files have no buffers here. */
-int clean_platform_flush_files(void) { return 0; }
-
-int clean_report(FILE *stream, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    int count = vfprintf(stream, format, arguments);
-    va_end(arguments);
-    return count;
 }

@@ -4,9 +4,6 @@
 
 #include <string.h>
 
-enum { FRACTION_BITS = 52, EXPONENT_MASK = 0x7ff, EXPONENT_BIAS = 1023 };
-enum { PRECISION = 15, LEAST_PLAIN_EXPONENT = -4 };
-
 /* The longest whole number is below 2^53 * 5^1074. */
 enum { LIMB = 10000, LIMB_DIGITS = 4, MOST_DIGITS = 768 };
 
@@ -75,28 +72,6 @@ static int round_digits(const Whole *whole, int units, char digits[PRECISION])
     return first + carry;
 }
 
-static char *write_digits(char *text, const char digits[PRECISION], int exponent)
-{
-    bool is_plain = exponent >= LEAST_PLAIN_EXPONENT && exponent < PRECISION;
-    int units = is_plain ? exponent : 0;
-    for (int i = units < 0 ? units : 0; i < PRECISION; i++) {
-        *text++ = i < 0 ? '0' : digits[i];
-        if (i == units)
-            *text++ = '.';
-    }
-    while (text[-1] == '0')
-        text--;
-    text -= text[-1] == '.';
-    if (is_plain)
-        return text;
-    *text++ = 'e';
-    *text++ = exponent < 0 ? '-' : '+';
-    Word magnitude = exponent < 0 ? -exponent : exponent;
-    for (Word unit = magnitude < 100 ? 10 : 100; unit; unit /= 10)
-        *text++ = '0' + magnitude / unit % 10;
-    return text;
-}
-
 Word clean_platform_format_real(char text[REAL_TEXT_BYTES], double number)
 {
     uint64_t bits;
@@ -113,5 +88,5 @@ Word clean_platform_format_real(char text[REAL_TEXT_BYTES], double number)
     Whole whole;
     char digits[PRECISION];
     int units = expand(&whole, fraction, exponent), first = round_digits(&whole, units, digits);
-    return write_digits(end, digits, first - units) - text;
+    return clean_lay_out_real(end, digits, first - units) - text;
 }

@@ -1,5 +1,5 @@
 /* The standard streams and files of a board whose debugger or emulator lends it the host's. */
-#include "platform/platform.h"
+#include "platform/stream.h"
 
 #include <semihost.h>
 #include <unistd.h>
@@ -13,9 +13,9 @@ typedef struct {
     bool is_open;
     int handle;
     char *line;
-} Stream;
+} Console;
 
-static int handle_of(Stream *stream)
+static int handle_of(Console *stream)
 {
     if (!stream->is_open)
         stream->handle = sys_semihost_open(":tt", stream->mode);
@@ -25,7 +25,7 @@ static int handle_of(Stream *stream)
 
 static int flush(FILE *file)
 {
-    Stream *stream = (Stream *)file;
+    Console *stream = (Console *)file;
     Word length = stream->length;
     stream->length = 0;
     return length && sys_semihost_write(handle_of(stream), stream->line, length) ? _FDEV_ERR : 0;
@@ -33,7 +33,7 @@ static int flush(FILE *file)
 
 static int put(char character, FILE *file)
 {
-    Stream *stream = (Stream *)file;
+    Console *stream = (Console *)file;
     stream->line[stream->length++] = character;
     return character == '\n' || stream->length == LINE_BYTES ? flush(file) : 0;
 }
@@ -42,16 +42,16 @@ static int get(FILE *file)
 {
     unsigned char character;
     fflush(stdout);
-    return sys_semihost_read(handle_of((Stream *)file), &character, 1) ? _FDEV_EOF : character;
+    return sys_semihost_read(handle_of((Console *)file), &character, 1) ? _FDEV_EOF : character;
 }
 
 static char output_line[LINE_BYTES], error_line[LINE_BYTES];
 
 #define WRITER FDEV_SETUP_STREAM(put, NULL, flush, _FDEV_SETUP_WRITE)
 
-static Stream input = {.file = FDEV_SETUP_STREAM(NULL, get, NULL, _FDEV_SETUP_READ), .mode = SH_OPEN_R};
-static Stream output = {.file = WRITER, .mode = SH_OPEN_W, .line = output_line};
-static Stream errors = {.file = WRITER, .mode = SH_OPEN_A, .line = error_line};
+static Console input = {.file = FDEV_SETUP_STREAM(NULL, get, NULL, _FDEV_SETUP_READ), .mode = SH_OPEN_R};
+static Console output = {.file = WRITER, .mode = SH_OPEN_W, .line = output_line};
+static Console errors = {.file = WRITER, .mode = SH_OPEN_A, .line = error_line};
 
 FILE *const stdin = &input.file, *const stdout = &output.file, *const stderr = &errors.file;
 

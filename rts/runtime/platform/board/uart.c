@@ -1,6 +1,6 @@
 /* The standard streams of a board that runs by itself: all three are one UART, which is polled. There are no files.
  * The UART_ macros come from the board's description. */
-#include "platform/platform.h"
+#include "platform/stream.h"
 
 #include <unistd.h>
 

@@ -1,0 +1,16 @@
+/* The ways in which a program ends. */
+#pragma once
+
+/* Writes to standard error in the manner of clean_format. */
+void clean_report(const char *format, ...) __attribute__((format(printf, 1, 2), cold));
+
+/* Flushes the output, reports, and exits as a failure. */
+_Noreturn void clean_fail(const char *format, ...) __attribute__((format(printf, 1, 2), cold));
+
+/* Flushes the output and exits, with the program's return code if it set one. */
+_Noreturn void clean_exit(int status);
+
+/* Standard output has just refused a write. */
+_Noreturn void clean_output_failed(void);
+
+enum { SUCCESS, FAILURE };

@@ -1,0 +1,4 @@
+#include "machine.h"
+
+Machine clean_machine;
+Held *clean_held;

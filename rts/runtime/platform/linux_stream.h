@@ -1,0 +1,24 @@
+/* A stream is a FILE, whose buffer Clean and C share. These pointers into it are part of glibc's ABI, since
+ * getc_unlocked and putc_unlocked are macros that move them. */
+#pragma once
+
+#include <stdio.h>
+
+typedef FILE Stream;
+
+#define STANDARD_INPUT stdin
+#define STANDARD_OUTPUT stdout
+#define STANDARD_ERRORS stderr
+
+INLINE Bytes buffered_input(Stream *stream) { return (Bytes){stream->_IO_read_ptr, stream->_IO_read_end}; }
+INLINE void consume_input(Stream *stream, Word count) { stream->_IO_read_ptr += count; }
+
+/* A stream that is unbuffered, or buffered by lines, shows no room. */
+INLINE char *claim_output(Stream *stream, Word count)
+{
+    char *start = stream->_IO_write_ptr;
+    if (UNLIKELY(stream->_IO_write_end - start <= (ptrdiff_t)count))
+        return NULL;
+    stream->_IO_write_ptr = start + count;
+    return start;
+}
