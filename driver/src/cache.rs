@@ -1,9 +1,10 @@
 //! Results of earlier builds: ABC, objects and executables, kept apart from the sources and from any host build.
 //!
 //! An entry is a folder with one product and a record of the files that it was made from, by content. A file that was
-//! sought and not found is recorded too, so a new one that hides another is noticed. The record is removed before the
-//! product changes and written after it, under a lock, so an interrupted or concurrent build leaves no stale product
-//! in use.
+//! sought and not found is recorded too, so a new one that hides another is noticed. So is the product itself. The record is
+//! removed before the product changes and written after it, under a lock, so an interrupted or concurrent build leaves
+//! no stale product in use. A job that cannot name all that it reads or seeks must not rely on the record: it puts what
+//! matters in its recipe, or is forgotten before it runs.
 //!
 //! Locking an entry dates its lock file. Once an hour at most, a build that makes something removes the entries that
 //! were used longest ago, until the cache is within its limit.
@@ -17,8 +18,9 @@ use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{self, Path, PathBuf};
+use std::slice;
 use std::sync::Mutex;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
@@ -36,11 +38,30 @@ const MOST_BYTES: u64 = 1 << 30;
 const GRACE: Duration = Duration::from_secs(60 * 60);
 /// Ends each field of a record. No path holds it.
 const FIELD_END: u8 = 0;
+/// These tell gcc where to find its parts, headers and libraries, or what to write into an executable.
+const TOOL_VARIABLES: [&str; 6] =
+    ["GCC_EXEC_PREFIX", "COMPILER_PATH", "CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "LD_RUN_PATH"];
 
 pub struct Cache {
     folder: PathBuf,
     /// Most inputs are definition modules that many entries share.
-    digests: Mutex<HashMap<PathBuf, String>>,
+    digests: Mutex<HashMap<(PathBuf, Stamp), String>>,
+}
+
+/// Differs after any write to a file, also one that keeps or sets its date.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Stamp {
+    bytes: u64,
+    inode: u64,
+    /// Seconds and nanoseconds, by the file system's clock.
+    changed: (i64, i64),
+}
+
+impl Stamp {
+    fn of(path: &Path) -> io::Result<Self> {
+        let facts = fs::metadata(path)?;
+        Ok(Self { bytes: facts.len(), inode: facts.ino(), changed: (facts.ctime(), facts.ctime_nsec()) })
+    }
 }
 
 /// A product, and how to tell it from others.
@@ -70,20 +91,28 @@ impl Cache {
             format!("cannot keep build results in {} ({FOLDER_VARIABLE} names another folder)", self.folder.display())
         })?;
         let version = tool_version(job.tool)?;
-        if product.exists() && fs::read(&record).is_ok_and(|record| self.still_holds(&record, &version)) {
+        if fs::read(&record).is_ok_and(|record| self.still_holds(&record, &version)) {
             return Ok(product);
         }
         self.prune();
         output::write(&record, &[], Mode::Data)?;
-        let (scratch, started) = (tempfile::tempdir_in(&entry)?, SystemTime::now());
-        let fresh = scratch.path().join(job.file_name);
+        let scratch = tempfile::tempdir_in(&entry)?;
+        let (fresh, started) = (scratch.path().join(job.file_name), Stamp::of(scratch.path())?.changed);
         let mut inputs = make(&fresh)?;
         fs::rename(&fresh, &product).with_context(|| format!("{} made no output", job.tool.display()))?;
         inputs.retain(|input| !input.starts_with(scratch.path()));
-        if !inputs.iter().any(|input| changed_since(input, started)) {
-            output::write(&record, &self.record(&version, &inputs), Mode::Data)?;
+        let new_record = self.record(&version, &[&inputs[..], slice::from_ref(&product)].concat());
+        // A file that was saved during the job may not be the one that the tool read.
+        if !inputs.iter().any(|input| Stamp::of(input).is_ok_and(|stamp| stamp.changed > started)) {
+            output::write(&record, &new_record, Mode::Data)?;
         }
         Ok(product)
+    }
+
+    /// A file with these contents, alone in its folder.
+    pub fn file(&self, name: &str, contents: &[u8]) -> Result<PathBuf> {
+        let job = Job { file_name: name.as_ref(), tool: &env::current_exe()?, recipe: contents };
+        self.get(job, |path| output::write(path, contents, Mode::Data).map(|()| Vec::new()))
     }
 
     /// Makes the next `get` of the job do the work.
@@ -112,7 +141,7 @@ impl Cache {
     }
 
     fn entry(&self, job: &Job<impl Hash>) -> PathBuf {
-        self.folder.join(fingerprint((job.file_name, job.tool, &job.recipe)))
+        self.folder.join(fingerprint((job.file_name, job.tool, &job.recipe, TOOL_VARIABLES.map(env::var_os))))
     }
 
     /// The tool's version, then the path and digest of each input.
@@ -134,9 +163,10 @@ impl Cache {
 
     /// Empty for a file that cannot be read.
     fn digest(&self, path: &Path) -> String {
+        let Ok(stamp) = Stamp::of(path) else { return String::new() };
         let mut digests = self.digests.lock().expect("no thread panics while it digests");
         let compute = || fs::read(path).map(|bytes| format!("{:x}", xxh3_128(&bytes))).unwrap_or_default();
-        digests.entry(path.to_owned()).or_insert_with(compute).clone()
+        digests.entry((path.to_owned(), stamp)).or_insert_with(compute).clone()
     }
 }
 
@@ -180,12 +210,5 @@ fn bytes_in(folder: &Path) -> u64 {
 
 /// Tools are too large to read at every build.
 fn tool_version(tool: &Path) -> Result<String> {
-    let facts = fs::metadata(tool).with_context(|| format!("cannot read {}", tool.display()))?;
-    Ok(fingerprint((facts.len(), facts.ino(), facts.modified()?)))
-}
-
-/// A file that was saved during a build may not be the one that the tool read.
-fn changed_since(path: &Path, started: SystemTime) -> bool {
-    let modified = fs::metadata(path).and_then(|facts| facts.modified());
-    modified.is_ok_and(|modified| (started..=SystemTime::now()).contains(&modified))
+    Stamp::of(tool).map(fingerprint).with_context(|| format!("cannot read {}", tool.display()))
 }

@@ -17,7 +17,7 @@ use crate::executable::Executable;
 use crate::native::NativeParts;
 use crate::output::{self, Mode};
 use crate::target::{self, Target};
-use crate::{report, runtime};
+use crate::{link_failure, report, runtime};
 
 pub struct Link<'a> {
     pub name: &'a str,
@@ -36,15 +36,28 @@ impl Link<'_> {
     pub fn execute(self, target: &Target, cache: &Cache) -> Result<PathBuf> {
         let mut gcc = target.linker();
         gcc.args(self.is_static.then_some("-static")).args(self.checks_collector.then_some(rts::STRESS_LINK_FLAG));
-        let inputs = (&self.object, &self.native.files, &self.native.libraries);
+        // Its messages are read below.
+        gcc.env("LC_ALL", "C");
+        let NativeParts { files, libraries, options, left_out } = self.native;
+        let inputs = (&self.object, &files, &libraries, &options);
         let defaults = self.defaults.assembly();
         let runtime = runtime::archive(target, cache)?;
         let recipe = (&target.gcc, target::arguments(&gcc), inputs, &defaults, &runtime, &self.script);
         // The runtime is part of this executable, so that is the tool whose version counts.
-        cache.get(Job { file_name: self.name.as_ref(), tool: &env::current_exe()?, recipe }, |executable| {
+        let job = Job { file_name: self.name.as_ref(), tool: &env::current_exe()?, recipe };
+        // The linker does not say where it sought a library in vain, or all that an option or an archive made it read.
+        if !libraries.is_empty()
+            || !options.is_empty()
+            || files.iter().any(|file| file.extension() != Some("o".as_ref()))
+        {
+            cache.forget(&job)?;
+        }
+        cache.get(job, |executable| {
             report::status(format!("linking {}", self.name));
             add_input(&mut gcc, &executable.with_added_extension("bounds.ld"), index_bounds_script().as_bytes())?;
-            gcc.arg(&self.object).args(&self.native.files).args(&self.native.libraries);
+            // In a group, archives serve each other in any order.
+            gcc.arg(&self.object).arg("-Wl,--start-group").args(&files).args(&libraries).arg("-Wl,--end-group");
+            gcc.args(&options);
             if let Some(defaults) = &defaults {
                 add_input(&mut gcc, &executable.with_added_extension("s"), defaults.as_bytes())?;
             }
@@ -55,15 +68,12 @@ impl Link<'_> {
             gcc.arg(&runtime).args(rts::LINK_FLAGS).args(["-Wl,--trace", "-o"]).arg(executable);
             match if target.debuggable { link_with_backtrace(gcc, executable) } else { target::execute(&mut gcc) } {
                 Ok(trace) => {
-                    self.native.left_out.iter().for_each(|reason| report::warn(format!("{reason:#}")));
+                    left_out.iter().for_each(|reason| report::warn(format!("{reason:#}")));
                     let traced = trace.split(|&byte| byte == b'\n').map(|line| PathBuf::from(OsStr::from_bytes(line)));
-                    Ok(traced
-                        .filter(|path| path.is_file())
-                        .chain(self.native.files.clone())
-                        .chain([self.object.clone()])
-                        .collect())
+                    let known = files.iter().chain([&self.object, &target.gcc]).cloned();
+                    Ok(traced.filter(|path| path.is_file()).chain(known).collect())
                 }
-                Err(failure) => Err(report::combine([failure].into_iter().chain(self.native.left_out))),
+                Err(failure) => Err(link_failure::explain(self.name, &failure, left_out)),
             }
         })
     }

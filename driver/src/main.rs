@@ -12,6 +12,7 @@ mod firmware;
 mod gdb;
 mod generate;
 mod link;
+mod link_failure;
 mod native;
 mod options;
 mod output;

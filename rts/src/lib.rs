@@ -20,6 +20,9 @@ pub const LINUX_ARCHIVE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libli
 /// The module `_system`, which is compiled with the program.
 pub const SYSTEM_ABC: &str = include_str!("../runtime/_system.abc");
 
+/// The header for the C parts of programs.
+pub const CLEAN_H: &str = include_str!("../include/Clean.h");
+
 /// For gcc, after the archive. The mathematics library is only recorded if the program uses it.
 pub const LINK_FLAGS: [&str; 4] = ["-no-pie", "-Wl,--gc-sections", "-Wl,--as-needed", "-lm"];
 

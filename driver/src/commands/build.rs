@@ -17,7 +17,7 @@ use crate::defaults::RuntimeDefaults;
 use crate::firmware::Plan;
 use crate::generate::{self, Format};
 use crate::link::Link;
-use crate::native::NativeBuilder;
+use crate::native::{NativeBuilder, NativeOptions};
 use crate::options::CodeOptions;
 use crate::output::{self, Mode};
 use crate::program::{Program, ProgramOptions};
@@ -29,9 +29,6 @@ pub struct Build {
     /// Build for a microcontroller: lm3s6965evb, netduinoplus2, mps2-an385, -an500, -an505, or a file that describes one
     #[arg(long, value_name = "NAME|FILE", value_hint = ValueHint::FilePath, conflicts_with = "cpu")]
     pub board: Option<PathBuf>,
-    /// Link a C, assembly, object or library file in
-    #[arg(long = "link", value_name = "FILE", value_hint = ValueHint::FilePath)]
-    linked: Vec<PathBuf>,
     /// Link the C library in, so that the executable needs nothing on the target
     #[arg(long = "static")]
     is_static: bool,
@@ -40,6 +37,8 @@ pub struct Build {
     pub output: Option<PathBuf>,
     #[command(flatten)]
     program: ProgramOptions,
+    #[command(flatten)]
+    native: NativeOptions,
     #[command(flatten)]
     code: CodeOptions,
     #[command(flatten)]
@@ -51,6 +50,8 @@ pub struct Built {
     pub executable: PathBuf,
     pub program: Program,
     pub target: Target,
+    /// Where its shared libraries may be.
+    pub library_folders: Vec<PathBuf>,
     /// For a board: the contents of its flash.
     image: Option<Vec<u8>>,
 }
@@ -66,7 +67,8 @@ impl Build {
         let target = Target::find(&self.code.generator(), self.board.as_deref().map(Board::find).transpose()?)?;
         let plan = target.board.as_ref().map(|board| Plan::new(board, &self.runtime)).transpose()?;
         let program = Program::find(&self.program, &cache)?;
-        let native = NativeBuilder { program: &program, target: &target, cache: &cache }.build(&self.linked)?;
+        let native = NativeBuilder { program: &program, target: &target, cache: &cache }.build(&self.native)?;
+        let library_folders = native.library_folders();
         let object = self.object(&program, target.variant.cpu, &cache)?;
         let link = Link {
             name: program.name(),
@@ -80,12 +82,12 @@ impl Build {
         let executable = link.execute(&target, &cache)?;
         let firmware = plan.map(|plan| plan.firmware(&executable)).transpose()?;
         firmware.iter().for_each(|firmware| report::say(&firmware.to_string()));
-        Ok(Built { executable, program, image: firmware.map(|firmware| firmware.image), target })
+        Ok(Built { executable, program, library_folders, image: firmware.map(|firmware| firmware.image), target })
     }
 
     pub fn save(&self, built: &Built, path: &Path) -> Result<()> {
-        let files = built.program.files();
-        let inputs = files.iter().chain(&self.linked).chain(&self.board).map(PathBuf::as_path);
+        let files = [built.program.files(), self.native.files()].concat();
+        let inputs = files.iter().chain(&self.board).map(PathBuf::as_path);
         output::protect(inputs.clone(), path)?;
         // A stream or a device has no place beside it for the image.
         let is_file = path != Path::new(output::STANDARD_OUTPUT) && (path.is_file() || !path.exists());
@@ -117,10 +119,7 @@ impl Build {
     fn system_module(&self, cache: &Cache) -> Result<AbcFile> {
         let mut system = AbcFile::system();
         if self.code.generator().annotate {
-            let file_name = format!("{SYSTEM_MODULE}.abc");
-            let job = Job { file_name: file_name.as_ref(), tool: &env::current_exe()?, recipe: () };
-            let write = |path: &Path| output::write(path, SYSTEM_ABC.as_bytes(), Mode::Data).map(|()| Vec::new());
-            system.path = Some(cache.get(job, write)?);
+            system.path = Some(cache.file(&format!("{SYSTEM_MODULE}.abc"), SYSTEM_ABC.as_bytes())?);
         }
         Ok(system)
     }

@@ -1,5 +1,6 @@
 //! `clean-thumb run`: builds a program, then becomes it, so that its streams, signals and exit status are its own.
 
+use std::env;
 use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
 
@@ -8,6 +9,9 @@ use clap::Args;
 
 use super::build::Build;
 use crate::{gdb, report};
+
+/// qemu passes it on, and its own loader skips libraries for ARM.
+const LIBRARY_PATH: &str = "LD_LIBRARY_PATH";
 
 #[derive(Args)]
 pub struct Run {
@@ -36,6 +40,11 @@ impl Run {
             true => gdb::runner(target, executable, name)?,
             false => target.runner(executable, name)?,
         };
+        if !built.library_folders.is_empty() {
+            let inherited: Vec<_> = env::var_os(LIBRARY_PATH).iter().flat_map(env::split_paths).collect();
+            let folders = env::join_paths(built.library_folders.iter().chain(&inherited));
+            runner.env(LIBRARY_PATH, folders.context("cannot search a folder of libraries")?);
+        }
         report::clear_status();
         let failure = runner.args(&self.arguments).exec();
         Err(failure).with_context(|| format!("cannot run {}", runner.get_program().display()))
