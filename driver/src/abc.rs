@@ -26,9 +26,10 @@ pub struct AbcFile {
     text: Cow<'static, [u8]>,
 }
 
-/// Appends our stand-ins for the code that some libraries hold. The module's own lines keep their numbers.
+/// Corrects some libraries, and appends our stand-ins for their code. The module's own lines keep their numbers.
 fn with_replacements(mut text: Vec<u8>) -> Vec<u8> {
     let name = abc_parser::parse_header(&text).ok().and_then(|header| header.name);
+    text = clean_thumb_rts::correct(name.as_deref().unwrap_or_default(), text);
     let replacement = REPLACEMENTS.iter().find(|replacement| name.as_deref() == Some(replacement.module));
     if let Some(Replacement { marker, abc, .. }) = replacement
         && text.windows(marker.len()).any(|window| window == marker.as_bytes())

@@ -3,10 +3,12 @@
 //! A program is linked from its objects, among them the compiled [`SYSTEM_ABC`], followed by an archive and
 //! [`LINK_FLAGS`]. The archive defines `main`.
 
+mod corrections;
 mod libraries;
 mod roots;
 mod variant;
 
+pub use corrections::correct;
 pub use libraries::{REPLACEMENTS, Replacement};
 pub use roots::ROOTS;
 pub use variant::{Devices, Variant};

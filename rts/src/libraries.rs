@@ -8,7 +8,12 @@ pub struct Replacement {
     pub abc: &'static str,
 }
 
-pub const REPLACEMENTS: [Replacement; 4] = [
+pub const REPLACEMENTS: [Replacement; 5] = [
+    Replacement {
+        module: "System._CopyFile",
+        marker: "copy_whole_file",
+        abc: include_str!("../libraries/_CopyFile.abc"),
+    },
     Replacement { module: "System._Pointer", marker: "instruction", abc: include_str!("../libraries/_Pointer.abc") },
     Replacement {
         module: "System._Posix",

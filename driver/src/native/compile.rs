@@ -61,7 +61,10 @@ impl Compiler<'_> {
         gcc.args(&self.flags);
         let flags = target::arguments(&gcc);
         match extension {
-            Some("c") => self.compile(file, &flags, &self.preprocess(file, &flags)?, "i"),
+            Some("c") => {
+                let name = file.file_name().unwrap_or_default().to_string_lossy();
+                self.compile(file, &flags, &rts::correct(&name, self.preprocess(file, &flags)?), "i")
+            }
             Some("S") => self.compile(file, &flags, &self.preprocess(file, &flags)?, "s"),
             // The marker keeps the file's own name in messages and debug information.
             Some("s") => self.compile(file, &flags, &[line_marker(file), output::read(file)?].concat(), "s"),

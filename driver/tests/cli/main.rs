@@ -3,6 +3,7 @@
 mod assembly;
 mod boards;
 mod commands;
+mod corrections;
 mod debugging;
 #[path = "../support/files.rs"]
 mod files;
