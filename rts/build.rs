@@ -2,6 +2,7 @@
 
 #[path = "build/header.rs"]
 mod header;
+#[expect(dead_code, reason = "only the default variant is built here")]
 #[path = "src/variant.rs"]
 mod variant;
 

@@ -71,7 +71,7 @@ impl RuntimeDefaults {
         (!definitions.is_empty()).then(|| format!(".data\n.balign 4\n{definitions}"))
     }
 
-    fn flags(&self) -> u32 {
+    pub fn flags(&self) -> u32 {
         let flags = [
             (self.basic_values, BASIC_VALUES_ONLY),
             (self.gc, REPORT_HEAP),

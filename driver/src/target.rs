@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
-use clean_thumb_rts::Variant;
+use clean_thumb_rts::{Console, Variant};
 use codegen_thumb2::Options;
 use codegen_thumb2::cpu::Architecture;
 
@@ -55,11 +55,14 @@ const LINK_FLAG: &str = "-Wl,-z,noexecstack";
 const STRIP_DEBUG_FLAG: &str = "-Wl,--strip-debug";
 /// A 64-bit kernel may have pages of up to 64 KiB.
 const LINUX_LINK_FLAG: &str = "-Wl,-z,max-page-size=0x10000";
-/// Files go through semihosting. The runtime has the standard streams and `_exit`.
-const BOARD_LINK_FLAG: &str = "--oslib=semihost";
+/// Files go through semihosting. The runtime has the start-up code, the standard streams and `_exit`.
+/// Without pages, the ELF header is in no segment, where a debugger would flash it over a boot loader.
+const BOARD_LINK_FLAGS: [&str; 3] = ["--oslib=semihost", "-nostartfiles", "-Wl,--nmagic"];
 
 /// No window, monitor or network.
 const BOARD_QEMU_FLAGS: [&str; 3] = ["-nodefaults", "-display", "none"];
+const SEMIHOSTING_FLAGS: [&str; 2] = ["-semihosting-config", "enable=on,target=native"];
+const SERIAL_FLAGS: [&str; 2] = ["-serial", "stdio"];
 
 impl Tool {
     fn find(&self) -> Result<PathBuf> {
@@ -92,7 +95,12 @@ impl Target {
             "a {} does not run Linux\nhelp: name or describe its board with `--board`",
             cpu.name
         );
-        let variant = Variant { cpu, reserve_r9: options.reserve_r9, board: board.as_ref().map(Board::devices) };
+        let variant = Variant {
+            cpu,
+            reserve_r9: options.reserve_r9,
+            board: board.as_ref().map(Board::console),
+            fixed_flags: None,
+        };
         let target = Self {
             variant,
             gcc: if board.is_some() { BOARD_GCC } else { GCC }.find()?,
@@ -131,7 +139,7 @@ impl Target {
     pub fn linker(&self) -> Command {
         let mut gcc = self.gcc();
         gcc.arg(if self.debuggable { "-g" } else { STRIP_DEBUG_FLAG });
-        gcc.arg(LINK_FLAG).arg(if self.board.is_some() { BOARD_LINK_FLAG } else { LINUX_LINK_FLAG });
+        gcc.arg(LINK_FLAG).args(if self.board.is_some() { &BOARD_LINK_FLAGS[..] } else { &[LINUX_LINK_FLAG] });
         gcc
     }
 
@@ -147,8 +155,8 @@ impl Target {
 
     /// As [`Self::runner`], but always qemu, with these options.
     pub fn emulator(&self, options: &[&str], executable: &Path, name: &OsStr) -> Result<Command> {
-        if let Some(board) = &self.board {
-            return board_emulator(board, options, executable);
+        if let (Some(board), Some(console)) = (&self.board, &self.variant.board) {
+            return board_emulator(board, console, options, executable);
         }
         let mut qemu = Command::new(QEMU.find()?);
         // qemu-arm has no model of an ARMv8-A core by name.
@@ -172,11 +180,12 @@ fn printed_path(gcc: &mut Command) -> Result<PathBuf> {
     Ok(OsStr::from_bytes(execute(gcc)?.trim_ascii_end()).into())
 }
 
-fn board_emulator(board: &Board, options: &[&str], executable: &Path) -> Result<Command> {
+fn board_emulator(board: &Board, console: &Console, options: &[&str], executable: &Path) -> Result<Command> {
     let machine = board.qemu.as_ref().context("the board's description names no `qemu` machine to run on")?;
-    let streams = match board.uart {
-        Some(_) => ["-serial", "stdio"],
-        None => ["-semihosting-config", "enable=on,target=native"],
+    let streams = match console {
+        Console::Semihosting => SEMIHOSTING_FLAGS.to_vec(),
+        Console::Uart(_) => SERIAL_FLAGS.to_vec(),
+        Console::Own => [SERIAL_FLAGS, SEMIHOSTING_FLAGS].concat(),
     };
     let mut qemu = Command::new(BOARD_QEMU.find()?);
     // A doubled comma is part of the name, where a single one would start another option.

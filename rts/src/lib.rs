@@ -11,7 +11,7 @@ mod variant;
 pub use corrections::correct;
 pub use libraries::{REPLACEMENTS, Replacement};
 pub use roots::ROOTS;
-pub use variant::{Devices, Variant};
+pub use variant::{Console, Variant};
 
 /// The path and contents of each file that a [`Variant`] is compiled from.
 pub const SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));

@@ -32,16 +32,19 @@ pub struct Variant {
     /// Whether it has the conservative register assignment.
     pub reserve_r9: bool,
     /// None for Linux.
-    pub board: Option<Devices>,
+    pub board: Option<Console>,
+    /// The word `flags`, where no command line can change it. The code for the other flags is then left out.
+    pub fixed_flags: Option<u32>,
 }
 
-/// What the runtime must know of a board.
+/// Where a board's standard streams go.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Devices {
-    /// How many the vector table has room for.
-    pub interrupts: u16,
-    /// The macros that `platform/board/uart.c` needs. Without them, the streams go through semihosting.
-    pub uart: Option<Vec<(&'static str, String)>>,
+pub enum Console {
+    Semihosting,
+    /// With the macros that `platform/board/uart.c` needs.
+    Uart(Vec<(&'static str, String)>),
+    /// The program defines them.
+    Own,
 }
 
 impl Variant {
@@ -60,8 +63,12 @@ impl Variant {
         let is_wanted = match (&self.board, source) {
             (_, "debug/backtrace.c") => false,
             (None, _) => !source.starts_with("platform/board/"),
-            (Some(devices), "platform/board/uart.c") => devices.uart.is_some(),
-            (Some(devices), "platform/board/semihosting.c") => devices.uart.is_none(),
+            (Some(console), "platform/board/uart.c") => matches!(console, Console::Uart(_)),
+            (Some(console), "platform/board/semihosting.c" | "platform/board/host.S") => {
+                *console == Console::Semihosting
+            }
+            (Some(console), "platform/board/own_streams.c") => *console == Console::Own,
+            (Some(console), "platform/board/hostless.c") => *console != Console::Semihosting,
             (Some(_), "heap/copy.c" | "heap/stress.c") => false,
             (Some(_), _) => !source.starts_with("platform/linux"),
         };
@@ -73,9 +80,9 @@ impl Variant {
         let mut flags = Vec::from(FLAGS.map(String::from));
         flags.push(if self.board.is_none() && HOT_FILES.contains(&source) { "-O2" } else { "-Os" }.into());
         flags.extend(self.reserve_r9.then(|| "-DRESERVE_R9".into()));
-        if let Some(devices) = &self.board {
-            flags.push(format!("-DINTERRUPTS={}", devices.interrupts));
-            flags.extend(devices.uart.iter().flatten().map(|(name, value)| format!("-D{name}={value}")));
+        flags.extend(self.fixed_flags.map(|word| format!("-DFIXED_FLAGS={word}")));
+        if let Some(Console::Uart(macros)) = &self.board {
+            flags.extend(macros.iter().map(|(name, value)| format!("-D{name}={value}")));
         }
         flags
     }

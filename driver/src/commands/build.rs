@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::{Args, ValueHint};
 use clean_thumb_rts::SYSTEM_ABC;
 use codegen_thumb2::Options;
@@ -14,7 +14,7 @@ use crate::abc::{AbcFile, SYSTEM_MODULE};
 use crate::board::Board;
 use crate::cache::{Cache, Job};
 use crate::defaults::RuntimeDefaults;
-use crate::firmware::Plan;
+use crate::firmware::{Image, ImageFormat, Plan};
 use crate::generate::{self, Format};
 use crate::link::Link;
 use crate::native::{NativeBuilder, NativeOptions};
@@ -26,7 +26,7 @@ use crate::target::Target;
 
 #[derive(Args)]
 pub struct Build {
-    /// Build for a microcontroller: lm3s6965evb, netduinoplus2, mps2-an385, -an500, -an505, or a file that describes one
+    /// Build for a microcontroller: a built-in one such as pico2, or a file that describes one
     #[arg(long, value_name = "NAME|FILE", value_hint = ValueHint::FilePath, conflicts_with = "cpu")]
     pub board: Option<PathBuf>,
     /// Link the C library in, so that the executable needs nothing on the target
@@ -53,7 +53,7 @@ pub struct Built {
     /// Where its shared libraries may be.
     pub library_folders: Vec<PathBuf>,
     /// For a board: the contents of its flash.
-    image: Option<Vec<u8>>,
+    image: Option<Image>,
 }
 
 impl Build {
@@ -64,11 +64,11 @@ impl Build {
 
     pub fn make(&self) -> Result<Built> {
         let cache = Cache::open()?;
-        let target = Target::find(&self.code.generator(), self.board.as_deref().map(Board::find).transpose()?)?;
-        let plan = target.board.as_ref().map(|board| Plan::new(board, &self.runtime)).transpose()?;
+        let mut target = Target::find(&self.code.generator(), self.board.as_deref().map(Board::find).transpose()?)?;
         let program = Program::find(&self.program, &cache)?;
         let native = NativeBuilder { program: &program, target: &target, cache: &cache }.build(&self.native)?;
         let library_folders = native.library_folders();
+        let plan = Plan::new(&mut target, &self.runtime, &native)?;
         let object = self.object(&program, target.variant.cpu, &cache)?;
         let link = Link {
             name: program.name(),
@@ -89,12 +89,19 @@ impl Build {
         let files = [built.program.files(), self.native.files()].concat();
         let inputs = files.iter().chain(&self.board).map(PathBuf::as_path);
         output::protect(inputs.clone(), path)?;
+        match (&built.image, ImageFormat::of(path)) {
+            (Some(image), Some(format)) => return output::write(path, &image.encode(format)?, Mode::Data),
+            (None, Some(ImageFormat::IntelHex | ImageFormat::Uf2)) => {
+                bail!("{} would be an image of a board's flash\nhelp: name the board with `--board`", path.display())
+            }
+            _ => {}
+        }
         // A stream or a device has no place beside it for the image.
         let is_file = path != Path::new(output::STANDARD_OUTPUT) && (path.is_file() || !path.exists());
         if let Some(image) = built.image.as_ref().filter(|_| is_file) {
             let beside = path.with_added_extension("bin");
             output::protect(inputs, &beside)?;
-            output::write(&beside, image, Mode::Data)?;
+            output::write(&beside, &image.bytes, Mode::Data)?;
         }
         output::copy_executable(&built.executable, path)
     }

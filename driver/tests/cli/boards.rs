@@ -1,5 +1,8 @@
 //! `--board`, under qemu-system-arm. The conformance programs run on a board in the corpus test.
 
+mod images;
+mod linked;
+
 use std::io::{BufRead, BufReader, Write};
 use std::process::{self, Stdio};
 use std::sync::mpsc;
@@ -68,7 +71,7 @@ fn hello_world_runs_from_its_image_in_12k_of_flash_and_4k_of_ram() {
 fn what_does_not_fit_is_refused() {
     let sandbox = Sandbox::with("main.abc", main_printing(1));
     for (flash, ram, options, cause) in [
-        ("4k", "64k", "", "bytes of flash, and the board has 4096"),
+        ("2k", "64k", "", "bytes of flash, and the board has 2048"),
         ("64k", "2k", "", "bytes of RAM, and the board has 2048"),
         ("64k", "64k", "-h 60k", "61440 heap (-h)"),
         ("64k", "64k", "-s 1m", "a stack of 1048576 bytes does not fit"),
@@ -90,12 +93,29 @@ fn a_faulty_description_is_refused() {
         ("0x2000_0000", "0x400", "overlap"),
         ("0x2000_0000", "0x2000_0004", "multiple of 1024"),
         ("0x2000_0000", "0xffff_fc00", "must lie below"),
+        ("qemu =", "setup = [{ wait = 1 }]\nqemu =", "a step is"),
+        ("qemu =", "setup = [{ await = 4, mask = 1, value = 2 }]\nqemu =", "never has the value"),
+        ("qemu =", "handlers = { 'a b' = 1 }\nqemu =", "no name in C"),
+        ("qemu =", "interrupts = 3\nhandlers = { late = 3 }\nqemu =", "there are only 3"),
     ] {
         sandbox.write("board.toml", lm3s6965("256k", "64k").replace(right, wrong));
         refuses(&mut sandbox.tool("build main.abc --board board.toml"), &["board.toml", cause]);
     }
     refuses(&mut sandbox.tool("build main.abc --board uno"), &["uno", "lm3s6965evb, netduinoplus2"]);
     refuses(&mut sandbox.tool("run main.abc --board lm3s6965evb -- -nr"), &["no command line"]);
+}
+
+/// The files in `boards/0.1.0` are as that version took them, and are never changed.
+#[test]
+fn descriptions_for_earlier_versions_still_serve() {
+    let sandbox = Sandbox::with("main.abc", main_printing(7));
+    let old = |name: &str| project(&format!("driver/tests/boards/0.1.0/{name}.toml"));
+    for name in ["least", "mps2-an505"] {
+        sandbox.tool("run main.abc --board").arg(old(name)).assert().success().stdout("7\n");
+    }
+    sandbox.tool("build main.abc --board").arg(old("sdram")).assert().success();
+    fs::copy(old("uart"), sandbox.path("uart.toml")).unwrap();
+    assert_eq!(first_lines(&sandbox, &sandbox.tool("run main.abc --board uart.toml"), "", 1), ["7"]);
 }
 
 #[test]
@@ -143,10 +163,13 @@ fn reals_print_as_they_do_with_glibc() {
     assert_eq!(linux.len(), board.len());
 }
 
-/// The first lines from a program whose streams are a UART. Such a program never exits.
 fn uart_lines(sandbox: &Sandbox, abc: &str, input: &str, count: usize) -> Vec<String> {
-    let described = sandbox.example("run --board uart.toml", abc);
     fs::copy(project(UART_BOARD), sandbox.path("uart.toml")).unwrap();
+    first_lines(sandbox, &sandbox.example("run --board uart.toml", abc), input, count)
+}
+
+/// For a command that never exits.
+fn first_lines(sandbox: &Sandbox, described: &Command, input: &str, count: usize) -> Vec<String> {
     let mut run = process::Command::new(described.get_program());
     run.args(described.get_args()).current_dir(sandbox.path("")).env("CLEAN_THUMB_CACHE", sandbox.path(".cache"));
     let mut child = run.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();

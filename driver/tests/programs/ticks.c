@@ -1,5 +1,5 @@
 /* Makes SysTick interrupt the program every few hundred instructions, at varying distances. Its handler wipes what
- * lies below the program's stack pointer, where nothing may be live. */
+ * lies below the stack pointer, where nothing may be live. */
 #include <stdint.h>
 #include <stdio.h>
 
@@ -13,16 +13,14 @@ static volatile unsigned ticks;
 
 void SysTick_Handler(void)
 {
-    volatile uint32_t *stack;
-    __asm__ volatile("mrs %0, psp" : "=r"(stack));
-    for (int i = 1; stack && i <= WIPED_WORDS; i++)
-        stack[-i] = UINT32_MAX;
+    volatile uint32_t stack[WIPED_WORDS] __attribute__((unused));
+    for (int i = 0; i < WIPED_WORDS; i++)
+        stack[i] = UINT32_MAX;
     SYST_RVR = LEAST_CYCLES + ++ticks % CYCLES_SPREAD;
 }
 
 __attribute__((constructor)) static void start(void)
 {
-    __asm__ volatile("msr psp, %0" : : "r"(0));
     SYST_RVR = LEAST_CYCLES;
     SYST_CSR = RUN_AND_INTERRUPT;
 }

@@ -3,9 +3,6 @@
 
 machine .req r6
 
-/* In a Cortex-M's CONTROL register. */
-#define USE_PROCESS_STACK 2
-
 #define REAL_BYTES (2 * WORD)
 
         .global ABI_VERSION
@@ -86,14 +83,6 @@ end_routine clean_call_c
 /* void clean_switch_stack(void (*program)(void), Word *top), for C. It does not return. */
 routine clean_switch_stack
         .cfi_undefined lr                       @ ends a backtrace
-#ifdef __linux__
         mov     sp, r1
-#else
-        msr     psp, r1                         @ interrupt handlers keep the main stack
-        mrs     r1, control
-        orr     r1, #USE_PROCESS_STACK
-        msr     control, r1
-        isb
-#endif
         blx     r0
 end_routine clean_switch_stack

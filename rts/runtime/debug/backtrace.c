@@ -2,6 +2,7 @@
  *
  * Only a program with debug information is linked with this file, with --wrap=exit and with the two tables.
  */
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -10,7 +11,7 @@
 #include <ucontext.h>
 #endif
 
-enum { SP = 13, PC = 15, REGISTERS, THUMB_BIT = 1 };
+enum { SP = 13, LR, PC, REGISTERS, THUMB_BIT = 1 };
 enum { MOST_LINES = 32, MOST_FRAMES = 1024 };
 
 typedef struct {
@@ -62,21 +63,31 @@ static void unwind(Frame *frame, const Rule *rule)
     frame->registers[PC] = (frame->registers[PC] & ~THUMB_BIT) - 1;
 }
 
+#ifdef __linux__
 /* A stack overflow is reported from a signal handler, whose frame ends at the kernel's siginfo and context. */
 static int leave_handler(Frame *frame)
 {
-#ifdef __linux__
     stack_t stack;
     if (sigaltstack(NULL, &stack) || frame->registers[SP] - (uintptr_t)stack.ss_sp >= stack.ss_size)
         return 0;
     const ucontext_t *context = (const ucontext_t *)((const siginfo_t *)frame->registers[SP] + 1);
     memcpy(frame->registers, &context->uc_mcontext.arm_r0, sizeof frame->registers);
     return 1;
-#else
-    (void)frame;
-    return 0;
-#endif
 }
+#else
+/* Gives false unless the frame is that of the fault handler. Else the registers become those at the fault. */
+bool clean_leave_fault(uintptr_t registers[REGISTERS]);
+
+/* A fault in code without rules, such as the C library's, or after a wild call, is put down to its caller. */
+static int leave_handler(Frame *frame)
+{
+    if (!clean_leave_fault(frame->registers))
+        return 0;
+    if (!look_up(&clean_unwind_rules, frame->registers[PC]))
+        frame->registers[PC] = (frame->registers[LR] & ~THUMB_BIT) - 1;
+    return 1;
+}
+#endif
 
 static void print_backtrace(Frame *frame)
 {

@@ -1,4 +1,6 @@
+/* Streams are picolibc's, so that a program can define its own, and so that Clean's output stays in order with C's. */
 #include "platform/stream.h"
+#include "board.h"
 
 #include <stdlib.h>
 
@@ -7,12 +9,10 @@ Stream clean_standard_streams[3];
 /* The byte in hand goes back first. */
 static FILE *file_of(Stream *stream)
 {
-    FILE *standard = stream == STANDARD_INPUT ? stdin : stream == STANDARD_OUTPUT ? stdout : stderr;
-    FILE *file = stream->file ? stream->file : standard;
     if (stream->has_next)
-        ungetc((unsigned char)stream->next, file);
+        ungetc((unsigned char)stream->next, stream->file);
     stream->has_next = false;
-    return file;
+    return stream->file;
 }
 
 Stream *clean_stream_open(const char *name, Mode mode)
@@ -34,17 +34,19 @@ bool clean_stream_close(Stream *stream)
 
 void clean_stream_refill(Stream *stream)
 {
-    int character = getc(file_of(stream));
+    int character = getc(stream->file);
     stream->next = character;
     stream->has_next = character != EOF;
 }
 
 bool clean_stream_write(Stream *stream, const char *bytes, Word count)
 {
-    return fwrite(bytes, 1, count, file_of(stream)) == count;
+    while (count && putc((unsigned char)*bytes++, stream->file) != EOF)
+        count--;
+    return !count;
 }
 
-bool clean_stream_flush(Stream *stream) { return !fflush(file_of(stream)); }
+bool clean_stream_flush(Stream *stream) { return !fflush(stream->file); }
 
 /* Files have no buffers here. */
 bool clean_stream_flush_files(void) { return true; }
@@ -52,6 +54,6 @@ bool clean_stream_flush_files(void) { return true; }
 bool clean_stream_seek(Stream *stream, int offset, Origin origin) { return !fseek(file_of(stream), offset, origin); }
 int clean_stream_position(Stream *stream) { return ftell(file_of(stream)); }
 bool clean_stream_scan_real(Stream *stream, double *number) { return fscanf(file_of(stream), "%lg", number) == 1; }
-bool clean_stream_failed(Stream *stream) { return ferror(file_of(stream)); }
+bool clean_stream_failed(Stream *stream) { return ferror((FILE *)stream->file); }
 const char *clean_stream_error(void) { return "the host refuses"; }
 void clean_platform_exit(int status) { exit(status); }

@@ -1,10 +1,8 @@
-/* A stream is one of picolibc's, with a byte of input in hand. */
+/* A stream on a Cortex-M has no buffer, but for a byte of input in hand. */
 #pragma once
 
-#include <stdio.h>
-
 typedef struct {
-    FILE *file; /* null for the standard streams */
+    void *file; /* picolibc's FILE; a library has none */
     char next;
     bool has_next;
 } Stream;
@@ -18,6 +16,3 @@ extern Stream clean_standard_streams[3];
 INLINE Bytes buffered_input(Stream *stream) { return (Bytes){&stream->next, &stream->next + stream->has_next}; }
 INLINE void consume_input(Stream *stream, Word count) { stream->has_next &= !count; }
 INLINE char *claim_output(Stream *stream, Word count) { return (void)stream, (void)count, NULL; }
-
-/* As fopen. */
-FILE *clean_platform_open(const char *name, const char *mode);
