@@ -1,7 +1,7 @@
 //! Typed ABC modules to Thumb-2, as assembly text or an ELF object. No file or process I/O happens here.
 //!
-//! Data flows one way: `lift` → `ir` and `opt` → `lower` → `regalloc` and `emit` → [`layout`] → [`isa`] → [`elf`] or
-//! [`assembly`]. `pipeline` lists the passes, and [`abi`] defines what the runtime must agree on.
+//! Data flows one way: `lift` → `ir` and `opt` → `lower` → `regalloc` and `emit` → `machine` → [`layout`] → [`isa`] →
+//! [`elf`] or [`assembly`]. `pipeline` lists the passes, and [`abi`] defines what the runtime must agree on.
 
 pub mod abi;
 pub mod assembly;
@@ -14,6 +14,7 @@ pub mod isa;
 pub mod layout;
 mod lift;
 mod lower;
+mod machine;
 pub mod object;
 mod opt;
 mod options;
@@ -21,6 +22,7 @@ mod pipeline;
 mod regalloc;
 mod shrink;
 
+pub use machine::machine_step_names;
 pub use options::{Calls, Level, Options, Scope};
 pub use pipeline::{ir_pass_names, optional_pass_names};
 

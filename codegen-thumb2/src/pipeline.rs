@@ -2,7 +2,7 @@
 
 use crate::ir::{Function, Program, Symbol, Symbols, verify};
 use crate::object::Object;
-use crate::{Calls, Level, Options, emit, lower, opt, shrink};
+use crate::{Calls, Level, Options, emit, lower, machine, opt, shrink};
 use rustc_hash::FxHashSet;
 use std::fmt::Write;
 
@@ -110,7 +110,7 @@ pub fn ir_pass_names() -> Vec<&'static str> {
 /// The passes that can be turned off, in the same order.
 pub fn optional_pass_names() -> Vec<&'static str> {
     let on_ir = PASSES.iter().filter(|pass| pass.levels.is_some()).flat_map(Pass::names);
-    distinct(on_ir.chain(SHRINKING.map(|pass| pass.0)))
+    distinct(on_ir.chain(machine::machine_step_names()).chain(SHRINKING.map(|pass| pass.0)))
 }
 
 fn distinct(names: impl Iterator<Item = &'static str>) -> Vec<&'static str> {

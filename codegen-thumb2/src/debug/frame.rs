@@ -3,7 +3,7 @@
 use crate::abi::frame::FrameLayout;
 use crate::abi::registers::EXTRA;
 use crate::abi::{WORD, c_call};
-use crate::isa::{Address, AluOp, Direction, Inst, Operand, Reg, RegSet, Width};
+use crate::isa::{AluOp, Direction, Inst, Operand, Reg, RegSet, Transfer, Width};
 use crate::object::{FrameShape, Item, ReturnAddress, Saved, Symbol, Target, UnwindRule};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -12,7 +12,6 @@ use smallvec::SmallVec;
 pub type Fragments = FxHashMap<Symbol, Vec<Item>>;
 
 const REGISTERS: usize = 16;
-const REAL_BYTES: i32 = 2 * WORD;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Value {
@@ -150,45 +149,28 @@ impl State {
             {
                 self.set(rd, self.plus(rn, if op == AluOp::Add { bytes as i32 } else { -(bytes as i32) }));
             }
-            Inst::Transfer { direction, width: Width::Word, rt, address } => self.transfer(direction, [rt], address),
-            Inst::TransferPair { direction, first, second, address } => {
-                self.transfer(direction, [first, second], address);
-            }
-            Inst::TransferMany { direction, base, writeback, registers } => {
-                let address = Address::PostIndexed(base, if writeback { bytes(registers) } else { 0 });
-                self.transfer(direction, registers.iter(), address);
-            }
-            Inst::Push(registers) => {
-                self.transfer(Direction::Store, registers.iter(), Address::PreIndexed(Reg::SP, -bytes(registers)));
-            }
-            Inst::Pop(registers) => {
-                self.transfer(Direction::Load, registers.iter(), Address::PostIndexed(Reg::SP, bytes(registers)));
-            }
-            Inst::RealPush { count, .. } => self.set(Reg::SP, self.plus(Reg::SP, -REAL_BYTES * i32::from(count))),
-            Inst::RealPop { count, .. } => self.set(Reg::SP, self.plus(Reg::SP, REAL_BYTES * i32::from(count))),
-            Inst::RealTransfer { direction: Direction::Store, base, offset, .. } => {
-                [0, WORD].into_iter().for_each(|half| self.store(self.plus(base, offset + half), Value::Unknown));
-            }
-            _ => self.forget(inst.written()),
+            _ => match inst.transfer() {
+                Some(transfer @ Transfer { width: Width::Word, index: None, .. }) => self.transfer(transfer),
+                _ => self.forget(inst.effects().writes.core()),
+            },
         }
     }
 
-    fn transfer(&mut self, direction: Direction, registers: impl IntoIterator<Item = Reg>, address: Address) {
+    fn transfer(&mut self, transfer: Transfer) {
         let before = self.clone();
-        let (base, first, moved) = match address {
-            Address::Offset(base, offset) => (base, offset, 0),
-            Address::PreIndexed(base, offset) => (base, offset, offset),
-            Address::PostIndexed(base, offset) => (base, 0, offset),
-            Address::Indexed(_, index, _) => (index, 0, 0),
-        };
-        if moved != 0 {
-            self.set(base, self.plus(base, moved));
+        if transfer.step != 0 {
+            self.set(transfer.base, self.plus(transfer.base, transfer.step));
         }
-        for (index, register) in (0..).zip(registers) {
-            match (direction, before.plus(base, first + WORD * index)) {
-                (Direction::Store, place) => self.store(place, before[register]),
-                (_, Value::Stack(slot)) if before.slots.contains(&slot) => self.set(register, Value::ReturnAddress),
-                _ => self.set(register, Value::Unknown),
+        for (cell, offset) in transfer.words() {
+            match (transfer.direction, cell.core(), before.plus(transfer.base, offset)) {
+                (Direction::Store, register, place) => {
+                    self.store(place, register.map_or(Value::Unknown, |register| before[register]));
+                }
+                (Direction::Load, Some(register), Value::Stack(slot)) if before.slots.contains(&slot) => {
+                    self.set(register, Value::ReturnAddress);
+                }
+                (Direction::Load, Some(register), _) => self.set(register, Value::Unknown),
+                (Direction::Load, None, _) => {}
             }
         }
     }
@@ -200,8 +182,4 @@ impl State {
             _ => {}
         }
     }
-}
-
-fn bytes(registers: RegSet) -> i32 {
-    WORD * registers.0.count_ones() as i32
 }

@@ -1,12 +1,13 @@
 //! Emits computations and comparisons.
 
-use super::function::Emitter;
+use super::emitter::Emitter;
 use crate::ir::{self, Cond, Constant, IntOp, Op, RealOp, Shift, Test, Type, Value};
 use crate::isa::{
-    self, AluOp, CompareOp, DReg, Flags, Inst, Operand, RealUnaryOp, Reg, SReg, UnaryOp, is_modified_immediate,
+    self, AluOp, CompareOp, DReg, Flags, Inst, Operand, RealUnaryOp, Reg, SReg, UnaryOp, is_add_immediate,
+    is_modified_immediate,
 };
-use crate::object::{Item, Label, Target};
-use crate::regalloc::{Register, Registers, is_add_immediate};
+use crate::machine::{self, Action};
+use crate::regalloc::{Register, Registers};
 
 const ANY: Flags = Flags::Any;
 
@@ -17,9 +18,9 @@ fn low_half(register: DReg) -> SReg {
 impl Emitter<'_> {
     /// Ends the reading of an instruction's operands, and gives its result a register, best one of `preferred`.
     pub fn result(&mut self, inst: &ir::Inst, preferred: &[Register]) -> Register {
-        self.advance(&inst.args, &inst.results);
-        self.release(&inst.args);
-        self.define(inst.results[0], preferred.iter().copied().collect::<Registers>())
+        self.allocator.advance(&inst.args, &inst.results);
+        self.allocator.release(&inst.args);
+        self.allocator.define(inst.results[0], preferred.iter().copied().collect::<Registers>())
     }
 
     /// Many 16-bit instructions overwrite an operand.
@@ -30,14 +31,14 @@ impl Emitter<'_> {
     fn cores<const N: usize>(&mut self, inst: &ir::Inst) -> [Reg; N] {
         let mut order: [usize; N] = std::array::from_fn(|index| index);
         // Those at hand go first, so that loading the others cannot push them out.
-        order.sort_by_key(|&index| !self.is_at_hand(inst.args[index]));
+        order.sort_by_key(|&index| !self.allocator.is_at_hand(inst.args[index]));
         let mut registers = [Reg::R0; N];
-        order.into_iter().for_each(|index| registers[index] = self.core(inst.args[index]));
+        order.into_iter().for_each(|index| registers[index] = self.allocator.core(inst.args[index]));
         registers
     }
 
     pub fn compute(&mut self, inst: &ir::Inst) {
-        let machine = match inst.op {
+        let instruction = match inst.op {
             Op::Int(op) => return self.integer(op, inst),
             Op::Real(op) => return self.real_operation(op, inst),
             Op::Compare(test) => return self.flag(test, inst),
@@ -46,12 +47,12 @@ impl Emitter<'_> {
             }
             Op::Hold => {
                 let (constant, register) = (self.function.constant(inst.args[0]), self.result(inst, &[]));
-                return self.load_constant(register, constant.expect("only constants are held"));
+                return self.allocator.load_constant(register, constant.expect("only constants are held"));
             }
             Op::Address(_) | Op::Forge => {
                 let [rn] = self.cores(inst);
                 let rd = self.core_result(inst, rn);
-                return self.add_constant(rd, rn, if let Op::Address(offset) = inst.op { offset } else { 0 });
+                return self.allocator.add_constant(rd, rn, if let Op::Address(offset) = inst.op { offset } else { 0 });
             }
             Op::LeadingZeros => {
                 let [rm] = self.cores(inst);
@@ -78,7 +79,7 @@ impl Emitter<'_> {
             }
             other => unreachable!("{other:?} is not lowered"),
         };
-        self.emit(machine);
+        self.emit(instruction);
     }
 
     fn integer(&mut self, op: IntOp, inst: &ir::Inst) {
@@ -88,14 +89,14 @@ impl Emitter<'_> {
         let [rn, rm] = self.cores(inst);
         let preferred = [rn, if op.commutes() { rm } else { rn }].map(Register::of_core);
         let rd = self.result(inst, &preferred).core();
-        let machine = match op {
+        let instruction = match op {
             IntOp::Mul => Inst::Mul { flags: ANY, rd, rn, rm },
             IntOp::Div { signed } => Inst::Div { signed, rd, rn, rm },
             IntOp::MulHigh { signed } => Inst::MulLong { signed, low: Register::SCRATCH.core(), high: rd, rn, rm },
             IntOp::Shift(shift) => Inst::ShiftBy { shift, flags: ANY, rd, rn, rm },
             _ => Inst::Alu { op: alu_op(op), flags: ANY, rd, rn, operand: Operand::Reg(rm) },
         };
-        self.emit(machine);
+        self.emit(instruction);
     }
 
     /// Emits an operation whose constant operand fits in the instruction, if it is one.
@@ -132,16 +133,16 @@ impl Emitter<'_> {
         if form(Reg::R0, Reg::R0).is_none() {
             return false;
         }
-        let rn = self.core(value);
+        let rn = self.allocator.core(value);
         let rd = self.core_result(inst, rn);
         self.emit(form(rd, rn).expect("the form does not depend on the registers"));
         true
     }
 
     fn real_operation(&mut self, op: RealOp, inst: &ir::Inst) {
-        let machine = match op {
+        let instruction = match op {
             RealOp::Add | RealOp::Sub | RealOp::Mul | RealOp::Div => {
-                let (dn, dm) = (self.real(inst.args[0]), self.real(inst.args[1]));
+                let (dn, dm) = (self.allocator.real(inst.args[0]), self.allocator.real(inst.args[1]));
                 let op = match op {
                     RealOp::Add => isa::RealOp::Add,
                     RealOp::Sub => isa::RealOp::Sub,
@@ -151,7 +152,7 @@ impl Emitter<'_> {
                 Inst::Real { op, dd: self.result(inst, &[]).real(), dn, dm }
             }
             RealOp::Neg | RealOp::Abs | RealOp::Sqrt => {
-                let dm = self.real(inst.args[0]);
+                let dm = self.allocator.real(inst.args[0]);
                 let op = match op {
                     RealOp::Neg => RealUnaryOp::Neg,
                     RealOp::Abs => RealUnaryOp::Abs,
@@ -170,12 +171,12 @@ impl Emitter<'_> {
                 if op == RealOp::FromInt { Inst::RealFromInt { dd, sm } } else { Inst::RealFromSingle { dd, sm } }
             }
             RealOp::Low | RealOp::High => {
-                let sm = SReg(low_half(self.real(inst.args[0])).0 + u8::from(op == RealOp::High));
+                let sm = SReg(low_half(self.allocator.real(inst.args[0])).0 + u8::from(op == RealOp::High));
                 Inst::WordFromSingle { rt: self.result(inst, &[]).core(), sm }
             }
             RealOp::Round | RealOp::Truncate | RealOp::ToSingle => {
-                let dm = self.real(inst.args[0]);
-                let sd = low_half(self.temporary(Registers::REAL, Registers::NONE).real());
+                let dm = self.allocator.real(inst.args[0]);
+                let sd = low_half(self.allocator.temporary(Registers::REAL, Registers::NONE).real());
                 let truncate = op == RealOp::Truncate;
                 self.emit(if op == RealOp::ToSingle {
                     Inst::SingleFromReal { sd, dm }
@@ -185,17 +186,17 @@ impl Emitter<'_> {
                 Inst::WordFromSingle { rt: self.result(inst, &[]).core(), sm: sd }
             }
         };
-        self.emit(machine);
+        self.emit(instruction);
     }
 
     /// The instruction overwrites its accumulator, so where that lives on, the product is computed apart.
     fn accumulate(&mut self, subtract: bool, inst: &ir::Inst) {
-        let [sum, dn, dm] = [0, 1, 2].map(|index| self.operand(inst.args[index], Registers::NONE));
+        let [sum, dn, dm] = [0, 1, 2].map(|index| self.allocator.operand(inst.args[index], Registers::NONE));
         let (dn, dm) = (dn.real(), dm.real());
-        if !self.is_live_after(0) {
-            self.advance(&inst.args, &inst.results);
-            self.release(&inst.args);
-            self.define_in(inst.results[0], sum);
+        if !self.allocator.is_live_after(0) {
+            self.allocator.advance(&inst.args, &inst.results);
+            self.allocator.release(&inst.args);
+            self.allocator.define_in(inst.results[0], sum);
             return self.emit(Inst::Real {
                 op: if subtract { isa::RealOp::Mls } else { isa::RealOp::Mla },
                 dd: sum.real(),
@@ -203,7 +204,7 @@ impl Emitter<'_> {
                 dm,
             });
         }
-        let product = self.temporary(Registers::REAL, Registers::NONE).real();
+        let product = self.allocator.temporary(Registers::REAL, Registers::NONE).real();
         self.emit(Inst::Real { op: isa::RealOp::Mul, dd: product, dn, dm });
         let (op, dd) = (if subtract { isa::RealOp::Sub } else { isa::RealOp::Add }, self.result(inst, &[]).real());
         self.emit(Inst::Real { op, dd, dn: sum.real(), dm: product });
@@ -213,16 +214,19 @@ impl Emitter<'_> {
     fn comparison(&mut self, test: Test, args: &[Value]) -> Inst {
         if let Test::Real(_) = test {
             let is_zero = self.function.constant(args[1]) == Some(Constant::Real(0));
-            return Inst::RealCompare { dd: self.real(args[0]), dm: (!is_zero).then(|| self.real(args[1])) };
+            return Inst::RealCompare {
+                dd: self.allocator.real(args[0]),
+                dm: (!is_zero).then(|| self.allocator.real(args[1])),
+            };
         }
         let op = if let Test::Bits(_) = test { CompareOp::Tst } else { CompareOp::Cmp };
-        let rn = self.core(args[0]);
+        let rn = self.allocator.core(args[0]);
         let (op, operand) = match self.function.as_int(args[1]).map(|number| number as u32) {
             Some(bits) if is_modified_immediate(bits) => (op, Operand::Imm(bits)),
             Some(bits) if op == CompareOp::Cmp && is_modified_immediate(bits.wrapping_neg()) => {
                 (CompareOp::Cmn, Operand::Imm(bits.wrapping_neg()))
             }
-            _ => (op, Operand::Reg(self.core(args[1]))),
+            _ => (op, Operand::Reg(self.allocator.core(args[1]))),
         };
         Inst::Compare { op, rn, operand }
     }
@@ -234,17 +238,17 @@ impl Emitter<'_> {
         }
     }
 
-    /// Goes to a label if the test holds. Loading the operands may change the frame, so the label is asked for after.
-    pub fn branch(&mut self, test: Test, args: &[Value], label: impl FnOnce(&mut Self) -> Label) {
-        let (comparison, target) = (self.comparison(test, args), Target::Label(label(self)));
-        self.advance(args, &[]);
+    /// Emits what a branch on the test needs, and returns what that then depends on.
+    pub fn test(&mut self, test: Test, args: &[Value]) -> machine::Test {
+        let comparison = self.comparison(test, args);
+        self.allocator.advance(args, &[]);
         match (comparison, test.cond()) {
             (Inst::Compare { op: CompareOp::Cmp, rn, operand: Operand::Imm(0) }, cond @ (Cond::Eq | Cond::Ne)) => {
-                self.items.push(Item::BranchOnZero { zero: cond == Cond::Eq, register: rn, target });
+                machine::Test::Zero { zero: cond == Cond::Eq, register: rn }
             }
             (_, cond) => {
                 self.set_flags(comparison);
-                self.items.push(Item::Branch(cond, target));
+                machine::Test::Flags(cond)
             }
         }
     }
@@ -253,7 +257,7 @@ impl Emitter<'_> {
         let (comparison, rd) = (self.comparison(test, &inst.args), self.result(inst, &[]).core());
         self.set_flags(comparison);
         for (cond, value) in [(test.cond(), 1), (test.cond().inverse(), 0)] {
-            self.items.push(Item::If(cond, Inst::Mov { flags: ANY, rd, operand: Operand::Imm(value) }));
+            self.emit(Action::If(cond, Inst::Mov { flags: ANY, rd, operand: Operand::Imm(value) }));
         }
     }
 
@@ -264,7 +268,7 @@ impl Emitter<'_> {
             Some(spare) => {
                 let operand = Operand::Shifted(register, Shift::Lsl, (u32::BITS - 1 - bit) as u8);
                 self.emit(Inst::Mov { flags: Flags::Set, rd: spare.core(), operand });
-                self.state.set(spare, None);
+                self.allocator.clear(spare);
                 Cond::Mi
             }
             None => {

@@ -1,14 +1,13 @@
 //! Emits calls, tail calls and returns, to Clean code and to C.
 
-use super::function::Emitter;
-use super::memory::WRITEBACK_REACH;
-use crate::Calls;
+use super::emitter::Emitter;
 use crate::abi::c_call::{self, Place};
 use crate::abi::registers::{ARGUMENTS, EXTRA, SCRATCH};
 use crate::abi::{WORD, descriptor, node, runtime};
 use crate::ir::{self, CCall, Callee, Exit, ExitKind, Symbol, Value, Width};
-use crate::isa::{Address, AluOp, Direction, Flags, Inst, Operand, Reg};
-use crate::object::{Item, Target, Word};
+use crate::isa::{Address, AluOp, Cells, Direction, Flags, Inst, Operand, Reg, RegSet, WRITEBACK_REACH};
+use crate::machine::{self, Action, Call, Test};
+use crate::object::Word;
 use crate::regalloc::{Location, Register, Registers, State, place_c_arguments, place_values};
 
 /// Where [`runtime::CALL_C`] takes the function, and [`runtime::CALL_UPDATE`] the code.
@@ -22,36 +21,16 @@ enum Way {
     Through(Reg, i32),
 }
 
-fn load(rt: Reg, address: Address) -> Inst {
-    Inst::Transfer { direction: Direction::Load, width: Width::Word, rt, address }
+fn cells_of(place: Place) -> Cells {
+    match place {
+        Place::Core(register) => register.into(),
+        Place::Single(register) => register.into(),
+        Place::Double(register) => register.into(),
+        Place::Stack(_) => Cells::NONE,
+    }
 }
 
 impl Emitter<'_> {
-    pub fn call_symbol(&mut self, symbol: Symbol) {
-        self.link(Item::Call(symbol), Item::Jump(Target::Symbol(symbol)));
-    }
-
-    pub fn call_register(&mut self, register: Reg) {
-        // Capturing the return address would overwrite `lr`.
-        let register = if register == Reg::LR && self.target.options.calls == Calls::Capture {
-            self.add_constant(SCRATCH, register, 0);
-            SCRATCH
-        } else {
-            register
-        };
-        self.link(Item::Inst(Inst::Blx(register)), Item::Inst(Inst::Bx(register)));
-    }
-
-    fn link(&mut self, call: Item, jump: Item) {
-        match self.target.options.calls {
-            Calls::Link => self.items.push(call),
-            Calls::Capture => {
-                let continuation = self.new_label();
-                self.items.extend([Item::CaptureReturn(continuation), jump, Item::Label(continuation)]);
-            }
-        }
-    }
-
     /// Adds values to a state where the calling convention has them, with their area on top of its stack.
     fn with_values(&self, mut state: State, values: &[Value]) -> State {
         let base = state.stack.len();
@@ -62,6 +41,12 @@ impl Emitter<'_> {
         state
     }
 
+    /// Notes where a call has left its results.
+    fn receive(&mut self, results: &[Value]) {
+        let waiting = self.allocator.take_state();
+        self.allocator.install(self.with_values(waiting, results));
+    }
+
     /// Finds the callee, using a register that holds no argument.
     fn way_to(&mut self, callee: Callee, arguments: usize) -> Way {
         let spare = ARGUMENTS.get(arguments).copied().unwrap_or(SCRATCH);
@@ -69,14 +54,14 @@ impl Emitter<'_> {
             Callee::Direct(symbol) => Way::Symbol(symbol),
             Callee::Apply if arguments > 2 => Way::Symbol(self.routine(&runtime::apply(arguments as u32 - 1))),
             Callee::Apply => {
-                self.emit(load(spare, Address::Offset(Reg::R0, 0)));
+                self.emit(Inst::load(spare, Address::Offset(Reg::R0, 0)));
                 Way::Through(spare, descriptor::APPLY_ENTRY)
             }
             Callee::ApplyThroughHeader => Way::Through(ARGUMENTS[arguments - 1], descriptor::APPLY_ENTRY),
             Callee::Instance(missing) => {
                 let last_entry = descriptor::APPLY_ENTRY + descriptor::ARITY_STRIDE * (i32::from(missing) - 1);
-                self.emit(load(spare, Address::Offset(Reg::R0, 0)));
-                self.emit(load(spare, Address::Offset(spare, last_entry)));
+                self.emit(Inst::load(spare, Address::Offset(Reg::R0, 0)));
+                self.emit(Inst::load(spare, Address::Offset(spare, last_entry)));
                 Way::Through(spare, descriptor::INSTANCE_ENTRY - node::THUMB_BIT)
             }
             Callee::C(_) => unreachable!("C has its own convention"),
@@ -84,36 +69,35 @@ impl Emitter<'_> {
     }
 
     pub fn call(&mut self, callee: Callee, inst: &ir::Inst) {
-        self.advance(&inst.args, &inst.results);
+        self.allocator.advance(&inst.args, &inst.results);
         let is_leaf = match callee {
             Callee::C(call) => return self.call_c(call, inst),
             Callee::Direct(symbol) => runtime::LEAF_ROUTINES.contains(&self.target.symbols[symbol].name.as_str()),
             _ => false,
         };
         let kept = if is_leaf { Registers::of_core(c_call::KEPT) | Registers::REAL } else { Registers::NONE };
-        let waiting = self.state_across_call(kept, place_values(self.function, &inst.args).area > 0);
+        let waiting = self.allocator.state_across_call(kept, place_values(self.function, &inst.args).area > 0);
         let arguments = self.with_values(waiting.clone(), &inst.args);
-        self.shuffle(&arguments, Registers::NONE);
-        match self.way_to(callee, inst.args.len()) {
-            Way::Symbol(symbol) => self.call_symbol(symbol),
+        self.allocator.shuffle(&arguments, Registers::NONE);
+        let callee = match self.way_to(callee, inst.args.len()) {
+            Way::Symbol(symbol) => machine::Callee::Symbol(symbol),
             Way::Through(register, offset) => {
-                self.emit(load(register, Address::Offset(register, offset)));
-                self.call_register(register);
+                self.emit(Inst::load(register, Address::Offset(register, offset)));
+                machine::Callee::Register(register)
             }
-        }
-        self.state = waiting;
-        if !is_leaf {
-            self.safepoint(&[]);
-        }
-        let returned = self.with_values(self.state.clone(), &inst.results);
-        self.install(returned);
+        };
+        self.allocator.install(waiting);
+        let map = (!is_leaf).then(|| self.frame_map(&[]));
+        self.receive(&inst.results);
+        self.emit(Call { callee, reads: arguments.occupied().into(), map, frame: Some(self.frame_shape()) });
     }
 
-    pub fn leave(&mut self, exit: &Exit) {
+    /// Emits an exit from the function, up to the jump.
+    pub fn leave(&mut self, exit: &Exit) -> machine::Exit {
         let args = &exit.args[..];
         let way = match exit.kind {
             ExitKind::Return => return self.return_values(args),
-            ExitKind::Unreachable => return self.emit(Inst::Trap),
+            ExitKind::Unreachable => return machine::Exit::default(),
             ExitKind::Stop(routine) => return self.stop(routine),
             ExitKind::TailCall(callee) => {
                 self.leave_frame(args, None);
@@ -124,24 +108,31 @@ impl Emitter<'_> {
                 self.leave_frame(args, None);
                 Way::Symbol(self.routine(runtime::EVALUATE_UPDATE))
             }
-            ExitKind::TailCallUpdate(callee) => {
-                let (&root, args) = args.split_last().expect("there is a root");
-                self.leave_frame(args, Some(root));
-                let code = match self.way_to(callee, args.len()) {
-                    Way::Symbol(symbol) => Item::Constant(UPDATING_CODE, Word::Address(symbol, 0)),
-                    Way::Through(register, offset) => {
-                        Item::Inst(load(UPDATING_CODE, Address::Offset(register, offset)))
-                    }
-                };
-                self.items.push(code);
-                Way::Symbol(self.routine(runtime::CALL_UPDATE))
-            }
+            ExitKind::TailCallUpdate(callee) => return self.tail_call_update(callee, args),
             ExitKind::Jump | ExitKind::Branch(_) | ExitKind::Switch { .. } => unreachable!("it stays in the function"),
         };
-        self.items.push(match way {
-            Way::Symbol(symbol) => Item::Jump(Target::Symbol(symbol)),
-            Way::Through(register, offset) => Item::Inst(load(Reg::PC, Address::Offset(register, offset))),
-        });
+        self.leave_by(match way {
+            Way::Symbol(symbol) => machine::Way::Symbol(symbol),
+            Way::Through(register, offset) => {
+                machine::Way::Inst(Inst::load(Reg::PC, Address::Offset(register, offset)))
+            }
+        })
+    }
+
+    /// An exit that passes on what the registers hold.
+    fn leave_by(&self, way: machine::Way) -> machine::Exit {
+        machine::Exit::Leave { way, reads: self.allocator.state().occupied().into() }
+    }
+
+    fn tail_call_update(&mut self, callee: Callee, args: &[Value]) -> machine::Exit {
+        let (&root, args) = args.split_last().expect("there is a root");
+        self.leave_frame(args, Some(root));
+        match self.way_to(callee, args.len()) {
+            Way::Symbol(symbol) => self.emit(Action::Constant(UPDATING_CODE, Word::Address(symbol, 0))),
+            Way::Through(register, offset) => self.emit(Inst::load(UPDATING_CODE, Address::Offset(register, offset))),
+        }
+        let reads = Cells::from(self.allocator.state().occupied()) | UPDATING_CODE;
+        machine::Exit::Leave { way: machine::Way::Symbol(self.routine(runtime::CALL_UPDATE)), reads }
     }
 
     /// Leaves only the arguments of a tail call, with the return address in `lr`.
@@ -149,64 +140,38 @@ impl Emitter<'_> {
         let mut target = self.with_values(State::default(), args);
         target.set(Register::LR, Some(self.liveness.return_address));
         target.set(Register::of_core(EXTRA), extra);
-        self.shuffle(&target, Registers::NONE);
+        self.allocator.shuffle(&target, Registers::NONE);
     }
 
-    fn tail_evaluate(&mut self, args: &[Value]) {
+    fn tail_evaluate(&mut self, args: &[Value]) -> machine::Exit {
         self.leave_frame(args, None);
         let [header, spare] = [ARGUMENTS[1], ARGUMENTS[2]].map(Register::of_core);
         self.load_header(header, Register::R0);
-        let (evaluated, done) = (self.test_bit(header.core(), node::EVALUATED_BIT, Some(spare)), self.new_label());
-        let enter = Item::Inst(Inst::Bx(header.core()));
-        self.items.extend([
-            Item::Branch(evaluated, Target::Label(done)),
-            enter,
-            Item::Label(done),
-            Item::Inst(Inst::Bx(Reg::LR)),
-        ]);
+        let evaluated = self.test_bit(header.core(), node::EVALUATED_BIT, Some(spare));
+        let [otherwise, taken] = [header.core(), Reg::LR]
+            .map(|code| self.add_exit_block(self.leave_by(machine::Way::Inst(Inst::Bx(code))), false));
+        machine::Exit::Branch { test: Test::Flags(evaluated), taken, otherwise }
     }
 
-    fn return_values(&mut self, results: &[Value]) {
+    fn return_values(&mut self, results: &[Value]) -> machine::Exit {
         let (mut target, return_address) = (self.with_values(State::default(), results), self.liveness.return_address);
-        let register = self.state.register_of(return_address).filter(|&register| target.value_in(register).is_none());
-        let popped = |slot: usize| Some(WORD * (slot.checked_sub(target.stack.len())? as i32 + 1));
-        let on_stack = self
-            .slot(return_address)
-            .and_then(|slot| Some((slot, popped(slot).filter(|&bytes| bytes <= WRITEBACK_REACH)?)));
-        let Some((slot, bytes)) = on_stack else {
-            let register = register.unwrap_or(Register::LR);
-            target.set(register, Some(return_address));
-            self.shuffle(&target, Registers::NONE);
-            return self.emit(Inst::Bx(register.core()));
-        };
-        self.shuffle_and_return(target, slot, bytes);
-    }
-
-    /// Returns through the slot with the return address, which is so many bytes from the results.
-    fn shuffle_and_return(&mut self, mut target: State, slot: usize, bytes: i32) {
-        let (start, spare) =
-            (self.items.len(), Registers::LOW - Register::of_core(crate::abi::registers::HEAP) - target.occupied());
-        target.place(Location::Slot(slot), self.liveness.return_address, ir::Type::Word);
-        self.shuffle(&target, Registers::NONE);
-        let popped = match self.items[start..] {
-            [.., Item::Inst(Inst::Pop(registers))] if bytes == WORD && !registers.contains(Reg::LR) => Some(registers),
-            // A few dead slots are popped into spare registers, which saves the instruction that moves `sp`.
-            [.., Item::Inst(Inst::Alu { op: AluOp::Add, rd: Reg::SP, operand: Operand::Imm(skipped), .. })]
-                if bytes == WORD =>
-            {
-                let count = (skipped / WORD as u32) as usize;
-                let most = if self.target.favours_size() { spare.len() } else { spare.len().min(2) };
-                (count <= most).then(|| spare.iter().take(count).collect::<Registers>().core())
+        // From the return address's slot to the results on the stack.
+        let bytes_to_pop = |slot: usize| Some(WORD * (slot.checked_sub(target.stack.len())? as i32 + 1));
+        let slot = self.allocator.slot(return_address);
+        let (location, inst) = match slot.zip(slot.and_then(bytes_to_pop)) {
+            Some((slot, WORD)) => (Location::Slot(slot), Inst::Pop(RegSet::of(&[Reg::PC]))),
+            Some((slot, bytes @ ..=WRITEBACK_REACH)) => {
+                (Location::Slot(slot), Inst::load(Reg::PC, Address::PostIndexed(Reg::SP, bytes)))
             }
-            _ => None,
+            _ => {
+                let present = self.allocator.state().register_of(return_address);
+                let register = present.filter(|&register| target.value_in(register).is_none()).unwrap_or(Register::LR);
+                (Location::Register(register), Inst::Bx(register.core()))
+            }
         };
-        if popped.is_some() {
-            self.items.pop();
-        }
-        self.emit(match bytes {
-            WORD => Inst::Pop(popped.unwrap_or_default().with(Reg::PC)),
-            _ => load(Reg::PC, Address::PostIndexed(Reg::SP, bytes)),
-        });
+        target.place(location, return_address, ir::Type::Word);
+        self.allocator.shuffle(&target, Registers::NONE);
+        self.leave_by(machine::Way::Inst(inst))
     }
 
     /// Calls C with `sp` aligned. Meanwhile `r11` points at the Clean frame, whose top slots hold the results that
@@ -225,7 +190,7 @@ impl Emitter<'_> {
             kept - Register::of_core(C_FUNCTION)
         };
 
-        let mut waiting = self.state_across_call(kept, false);
+        let mut waiting = self.allocator.state_across_call(kept, false);
         let output_slots: Vec<_> =
             outputs.iter().map(|&output| waiting.push(output, self.function.ty(output))).collect();
         let mut target = waiting.clone();
@@ -242,7 +207,7 @@ impl Emitter<'_> {
         }
         address.iter().for_each(|&address| target.set(Register::of_core(C_FUNCTION), Some(address)));
         waiting.stack.resize(target.stack.len(), None);
-        self.shuffle(&target, Registers::NONE);
+        self.allocator.shuffle(&target, Registers::NONE);
 
         self.align_stack(assignment.stack_bytes);
         staged.into_iter().for_each(|(slot, value, place)| self.pass_slot(slot, value, place));
@@ -250,39 +215,45 @@ impl Emitter<'_> {
             .into_iter()
             .zip(&assignment.places[passed.len()..])
             .for_each(|(slot, &place)| self.pass_pointer(slot, place));
-        self.install(waiting);
-        match call.function {
+        self.allocator.install(waiting);
+        let mut reads = assignment.places.iter().map(|&place| cells_of(place)).collect::<Cells>() | EXTRA;
+        let callee = match call.function {
             function if call.reenters => {
-                self.items.extend(function.map(|function| Item::Constant(C_FUNCTION, Word::Address(function, 0))));
-                self.call_symbol(self.routine(runtime::CALL_C));
-                self.safepoint(&[]);
+                function.inspect(|&function| self.emit(Action::Constant(C_FUNCTION, Word::Address(function, 0))));
+                reads = reads | C_FUNCTION;
+                machine::Callee::Symbol(self.routine(runtime::CALL_C))
             }
-            Some(function) => self.call_symbol(function),
-            None => self.call_register(C_FUNCTION),
-        }
-        self.add_constant(Reg::SP, EXTRA, 0);
-        let returned = self.with_values(self.state.clone(), returned);
-        self.install(returned);
+            Some(function) => machine::Callee::Symbol(function),
+            None => machine::Callee::Register(C_FUNCTION),
+        };
+        let map = call.reenters.then(|| self.frame_map(&[]));
+        self.emit(Call { callee, reads: reads | self.allocator.state().occupied(), map, frame: None });
+        self.allocator.add_constant(Reg::SP, EXTRA, 0);
+        self.receive(returned);
     }
 
     fn align_stack(&mut self, argument_bytes: i32) {
-        self.add_constant(EXTRA, Reg::SP, 0);
+        self.allocator.add_constant(EXTRA, Reg::SP, 0);
         let rn = if argument_bytes == 0 { EXTRA } else { SCRATCH };
-        self.add_constant(rn, EXTRA, -argument_bytes);
+        self.allocator.add_constant(rn, EXTRA, -argument_bytes);
         let operand = Operand::Imm(c_call::STACK_ALIGNMENT as u32 - 1);
         self.emit(Inst::Alu { op: AluOp::Bic, flags: Flags::Any, rd: SCRATCH, rn, operand });
-        self.add_constant(Reg::SP, SCRATCH, 0);
+        self.allocator.add_constant(Reg::SP, SCRATCH, 0);
     }
 
     fn pass_slot(&mut self, slot: usize, value: Value, place: Place) {
         for word in 0..self.function.ty(value).words() as i32 {
-            let source = self.offset(slot) + WORD * word;
-            self.transfer(Direction::Load, Register::SCRATCH, Width::Word, EXTRA, source);
+            let source = self.allocator.offset(slot) + WORD * word;
+            self.allocator.transfer(Direction::Load, Register::SCRATCH, Width::Word, EXTRA, source);
             match place {
                 Place::Single(sd) => self.emit(Inst::SingleFromWord { sd, rt: SCRATCH }),
-                Place::Stack(offset) => {
-                    self.transfer(Direction::Store, Register::SCRATCH, Width::Word, Reg::SP, offset + WORD * word)
-                }
+                Place::Stack(offset) => self.allocator.transfer(
+                    Direction::Store,
+                    Register::SCRATCH,
+                    Width::Word,
+                    Reg::SP,
+                    offset + WORD * word,
+                ),
                 Place::Core(_) | Place::Double(_) => unreachable!("the shuffle put it there"),
             }
         }
@@ -290,10 +261,10 @@ impl Emitter<'_> {
 
     fn pass_pointer(&mut self, slot: usize, place: Place) {
         let (register, offset) =
-            (if let Place::Core(register) = place { register } else { SCRATCH }, self.offset(slot));
-        self.add_constant(register, EXTRA, offset);
+            (if let Place::Core(register) = place { register } else { SCRATCH }, self.allocator.offset(slot));
+        self.allocator.add_constant(register, EXTRA, offset);
         if let Place::Stack(offset) = place {
-            self.transfer(Direction::Store, Register::SCRATCH, Width::Word, Reg::SP, offset);
+            self.allocator.transfer(Direction::Store, Register::SCRATCH, Width::Word, Reg::SP, offset);
         }
     }
 }

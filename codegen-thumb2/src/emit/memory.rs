@@ -1,16 +1,12 @@
 //! Emits loads, stores and allocation, moving as many words in one instruction as their registers allow.
 
-use super::function::Emitter;
+use super::emitter::Emitter;
 use crate::abi::WORD;
 use crate::abi::registers::HEAP;
 use crate::ir::{self, Access, Constant, Value, Width};
-use crate::isa::{Address, Direction, Inst, Reg};
+use crate::isa::{Address, Direction, Inst, PAIR_REACH, Reg, WRITEBACK_REACH};
 use crate::regalloc::{Register, Registers};
 use smallvec::SmallVec;
-
-/// The farthest that `ldrd` and `strd` reach, and that a single store moves its base.
-const PAIR_REACH: i32 = 1020;
-pub(super) const WRITEBACK_REACH: i32 = 255;
 
 /// Where a row of words goes.
 #[derive(Clone, Copy)]
@@ -61,7 +57,7 @@ fn piece_length(registers: &[Register], offset: i32) -> usize {
 impl Emitter<'_> {
     fn transfer_piece(&mut self, direction: Direction, piece: &[Register], base: Reg, offset: i32) {
         match *piece {
-            [only] => self.transfer(direction, only, Width::Word, base, offset),
+            [only] => self.allocator.transfer(direction, only, Width::Word, base, offset),
             [first, second] if !first.is_real() => {
                 self.emit(Inst::TransferPair {
                     direction,
@@ -82,19 +78,19 @@ impl Emitter<'_> {
 
     pub fn write(&mut self, access: Access, inst: &ir::Inst) {
         let (base, index) = self.address(access, &inst.args);
-        let register = self.operand(inst.args[inst.args.len() - 1], Registers::NONE);
-        self.advance(&inst.args, &[]);
+        let register = self.allocator.operand(inst.args[inst.args.len() - 1], Registers::NONE);
+        self.allocator.advance(&inst.args, &[]);
         self.access(Direction::Store, register, access, base, index);
     }
 
     fn address(&mut self, access: Access, args: &[Value]) -> (Reg, Option<Reg>) {
-        let base = self.core(args[0]);
-        let index = (access.stride != 0).then(|| self.core(args[1]));
+        let base = self.allocator.core(args[0]);
+        let index = (access.stride != 0).then(|| self.allocator.core(args[1]));
         if index.is_none() || access.offset == 0 {
             return (base, index);
         }
-        let moved = self.temporary(Registers::CORE, Registers::NONE).core();
-        self.add_constant(moved, base, access.offset);
+        let moved = self.allocator.temporary(Registers::CORE, Registers::NONE).core();
+        self.allocator.add_constant(moved, base, access.offset);
         (moved, index)
     }
 
@@ -104,16 +100,16 @@ impl Emitter<'_> {
                 let address = Address::Indexed(base, index, access.stride.ilog2() as u8);
                 self.emit(Inst::Transfer { direction, width: access.width, rt: register.core(), address });
             }
-            None => self.transfer(direction, register, access.width, base, access.offset),
+            None => self.allocator.transfer(direction, register, access.width, base, access.offset),
         }
     }
 
     pub fn read_row(&mut self, mut offset: i32, inst: &ir::Inst) {
-        let base = self.operand(inst.args[0], Registers::NONE);
+        let base = self.allocator.operand(inst.args[0], Registers::NONE);
         let mut registers: SmallVec<[Register; 4]> = SmallVec::from_slice(&[self.result(inst, &[])]);
         for &result in &inst.results[1..] {
             let ascending = Registers::above(registers[registers.len() - 1]);
-            registers.push(self.define(result, ascending));
+            registers.push(self.allocator.define(result, ascending));
         }
         let (mut rest, mut last) = (&registers[..], None);
         while !rest.is_empty() {
@@ -130,33 +126,33 @@ impl Emitter<'_> {
     }
 
     pub fn write_row(&mut self, offset: i32, inst: &ir::Inst) {
-        let base = self.operand(inst.args[0], Registers::NONE);
+        let base = self.allocator.operand(inst.args[0], Registers::NONE);
         self.store_row(Destination::At(base.core(), offset), inst, 1, 0, base.into());
-        self.advance(&inst.args, &[]);
+        self.allocator.advance(&inst.args, &[]);
     }
 
     pub fn allocate(&mut self, words: u32, inst: &ir::Inst) {
         let padding = WORD * (words - self.function.words(&inst.args)) as i32;
         // Taking the address first is shorter, unless the result should end up where an operand is now.
-        let (wanted, free) = (self.hint_for_result(inst.args.len()), self.free(Registers::CORE));
+        let (wanted, free) = (self.allocator.hint_for_result(inst.args.len()), self.allocator.free(Registers::CORE));
         let early = match wanted {
             Some(wanted) => free.contains(wanted).then_some(wanted),
             None => free.prefer(Registers::LOW).highest().filter(|_| free.len() > 1),
         };
         if let Some(register) = early {
-            self.state.set(register, None);
-            self.lock(register);
-            self.add_constant(register.core(), HEAP, 0);
+            self.allocator.clear(register);
+            self.allocator.lock(register);
+            self.allocator.add_constant(register.core(), HEAP, 0);
         }
         self.store_row(Destination::Heap, inst, 0, padding, early.into_iter().collect());
         match early {
             Some(register) => {
-                self.advance(&inst.args, &inst.results);
-                self.define_in(inst.results[0], register);
+                self.allocator.advance(&inst.args, &inst.results);
+                self.allocator.define_in(inst.results[0], register);
             }
             None => {
                 let register = self.result(inst, &[]);
-                self.add_constant(register.core(), HEAP, -WORD * words as i32);
+                self.allocator.add_constant(register.core(), HEAP, -WORD * words as i32);
             }
         }
     }
@@ -177,21 +173,25 @@ impl Emitter<'_> {
                 (Registers::class(self.function.ty(value)), self.function.constant(value) == Some(Constant::Undefined));
             let roomy = if self.target.favours_size() { class & (Registers::LOW | Registers::REAL) } else { class };
             let has_scratch = roomy.contains(Register::SCRATCH) && !batch.contains(&Register::SCRATCH);
-            if is_undefined || !(self.is_at_hand(value) || has_scratch || !self.free(roomy).is_empty()) {
+            if is_undefined
+                || !(self.allocator.is_at_hand(value) || has_scratch || !self.allocator.free(roomy).is_empty())
+            {
                 self.store_batch(&mut destination, &std::mem::take(&mut batch), if is_undefined { WORD } else { 0 });
-                self.unlock_all_but(pinned);
+                self.allocator.unlock_all_but(pinned);
                 // What has been stored and dies here makes room for the rest.
                 for done in std::mem::replace(&mut stored, index)..index {
-                    if !self.is_live_after(done) && !inst.args[index..].contains(&inst.args[done]) {
-                        self.forget(inst.args[done]);
+                    if !self.allocator.is_live_after(done) && !inst.args[index..].contains(&inst.args[done]) {
+                        self.allocator.forget(inst.args[done]);
                     }
                 }
             }
             if !is_undefined {
                 // One instruction can store registers that ascend.
                 let after = batch.last().map_or(class, |&last| Registers::above(last));
-                let next = inst.args.get(index + 1).and_then(|&next| self.state.register_of(next));
-                batch.push(self.passing_operand(value, next.map_or(after, |next| after & Registers::below(next))));
+                let next = inst.args.get(index + 1).and_then(|&next| self.allocator.state().register_of(next));
+                batch.push(
+                    self.allocator.passing_operand(value, next.map_or(after, |next| after & Registers::below(next))),
+                );
             }
         }
         self.store_batch(&mut destination, &batch, padding);
@@ -213,7 +213,7 @@ impl Emitter<'_> {
         }
         match destination {
             Destination::At(_, offset) => *offset += padding,
-            Destination::Heap => self.add_constant(HEAP, HEAP, padding),
+            Destination::Heap => self.allocator.add_constant(HEAP, HEAP, padding),
         }
     }
 

@@ -1,12 +1,11 @@
 //! Lowered IR to Thumb-2, with registers allocated on the way, and the program's data.
 
 mod arithmetic;
-mod arrange;
 mod calls;
 mod check;
 mod data;
+mod emitter;
 mod function;
-mod item;
 mod memory;
 mod safepoints;
 

@@ -2,16 +2,13 @@
 //!
 //! An encoding refuses operands that it has no bits for. What the architecture rules out beyond that is refused here.
 
-use super::encodings::{
-    NarrowOp, NarrowTransfer, PlainOp, RealOpcode, RealUnaryOpcode, WideOp, WideTest, WideTransfer, form,
-};
+use super::encodings::form;
 use super::field::REAL_COUNT_BITS;
+use super::opcodes::{NarrowOp, NarrowTransfer, PlainOp, RealOpcode, RealUnaryOpcode, WideOp, WideTest, WideTransfer};
 use super::{
     Address, AluOp, CompareOp, DReg, Direction, Flags, Form, Inst, Operand, RealOp, RealUnaryOp, Reg, RegSet, Shift,
-    UnaryOp, Width,
+    UnaryOp, WORD, Width,
 };
-
-const WORD: i32 = 4;
 
 /// Returns the form if the condition holds and the encoding takes the operands.
 macro_rules! prefer {
@@ -102,6 +99,7 @@ fn choose(inst: &Inst, in_it_block: bool) -> Option<Form> {
         Inst::TransferMany { direction, base, writeback, registers } => many(direction, base, writeback, registers),
         Inst::Push(registers) => push(registers),
         Inst::Pop(registers) => many(Direction::Load, Reg::SP, true, registers),
+        Inst::Preload { base, offset } => form!(PRELOAD, base, offset),
         Inst::Bx(rm) => form!(BRANCH_REG, false, rm),
         Inst::Blx(rm) => form!(BRANCH_REG, true, rm),
         Inst::Trap => form!(TRAP),

@@ -11,88 +11,10 @@ pub use super::field::PC_AHEAD;
 /// Offers operands to an encoding: `form!(MOV_REG, rd, rm)` is a form, if the encoding holds them.
 macro_rules! form {
     ($encoding:ident $(, $operand:expr)*) => {
-        $crate::isa::encodings::$encoding.with([$($crate::isa::encodings::Value::value($operand)),*])
+        $crate::isa::encodings::$encoding.with([$($crate::isa::opcodes::Value::value($operand)),*])
     };
 }
 pub(crate) use form;
-
-/// What may be an operand of an encoding.
-pub trait Value {
-    fn value(self) -> u32;
-}
-
-macro_rules! values {
-    ($($type:ty),* => |$this:ident| $value:expr) => {
-        $(impl Value for $type {
-            fn value(self) -> u32 {
-                let $this = self;
-                $value as u32
-            }
-        })*
-    };
-}
-values!(bool, u8, u16, u32, i32, super::Cond, super::Shift => |number| number);
-values!(super::Reg, super::DReg, super::SReg, super::RegSet => |register| register.0);
-values!(super::Direction => |direction| direction == super::Direction::Load);
-
-/// A missing operand is one that no encoding holds.
-impl<T: Value> Value for Option<T> {
-    fn value(self) -> u32 {
-        self.map_or(u32::MAX, T::value)
-    }
-}
-
-/// Defines the values of an opcode field, with the mnemonic of each.
-macro_rules! opcodes {
-    ($($name:ident { $($variant:ident = $bits:literal $text:literal),* $(,)? })*) => {$(
-        #[derive(Clone, Copy)]
-        pub enum $name {
-            $($variant = $bits),*
-        }
-
-        impl $name {
-            pub const NAMES: &[&str] = &names(&[$(($name::$variant as usize, $text)),*]);
-        }
-
-        values!($name => |opcode| opcode);
-    )*};
-}
-
-const fn names(mut opcodes: &[(usize, &'static str)]) -> [&'static str; 16] {
-    let mut names = [""; 16];
-    while let [(bits, name), rest @ ..] = opcodes {
-        names[*bits] = name;
-        opcodes = rest;
-    }
-    names
-}
-
-opcodes! {
-    NarrowOp {
-        And = 0b0000 "and", Eor = 0b0001 "eor", Lsl = 0b0010 "lsl", Lsr = 0b0011 "lsr", Asr = 0b0100 "asr",
-        Adc = 0b0101 "adc", Sbc = 0b0110 "sbc", Ror = 0b0111 "ror", Tst = 0b1000 "tst", Cmp = 0b1010 "cmp",
-        Cmn = 0b1011 "cmn", Orr = 0b1100 "orr", Mul = 0b1101 "mul", Bic = 0b1110 "bic", Mvn = 0b1111 "mvn",
-    }
-    WideOp {
-        And = 0b0000 "and", Bic = 0b0001 "bic", Orr = 0b0010 "orr", Orn = 0b0011 "orn", Eor = 0b0100 "eor",
-        Add = 0b1000 "add", Adc = 0b1010 "adc", Sbc = 0b1011 "sbc", Sub = 0b1101 "sub", Rsb = 0b1110 "rsb",
-    }
-    WideTest { Tst = 0b0000 "tst", Teq = 0b0100 "teq", Cmn = 0b1000 "cmn", Cmp = 0b1101 "cmp" }
-    PlainOp { Add = 0b00 "addw", Sub = 0b11 "subw" }
-    NarrowTransfer {
-        Str = 0b000 "str", Strh = 0b001 "strh", Strb = 0b010 "strb",
-        Ldr = 0b100 "ldr", Ldrh = 0b101 "ldrh", Ldrb = 0b110 "ldrb", Ldrsh = 0b111 "ldrsh",
-    }
-    WideTransfer {
-        Strb = 0b0000 "strb", Strh = 0b0010 "strh", Str = 0b0100 "str",
-        Ldrb = 0b0001 "ldrb", Ldrh = 0b0011 "ldrh", Ldr = 0b0101 "ldr", Ldrsh = 0b1011 "ldrsh",
-    }
-    RealOpcode {
-        Mla = 0b0000 "vmla", Mls = 0b0001 "vmls", Nmls = 0b0010 "vnmls", Mul = 0b0100 "vmul",
-        Add = 0b0110 "vadd", Sub = 0b0111 "vsub", Div = 0b1000 "vdiv",
-    }
-    RealUnaryOpcode { Mov = 0b00 "vmov", Abs = 0b01 "vabs", Neg = 0b10 "vneg", Sqrt = 0b11 "vsqrt" }
-}
 
 macro_rules! encodings {
     ($($name:ident $syntax:literal $pattern:literal)*) => {
@@ -178,6 +100,7 @@ encodings! {
     TRANSFER_POST       "<transfer><c> <Rt|sp|pc>, [<Rn|sp>], #<+-imm>"    "1111100 o 0 ooo nnnn tttt 10I1 iiiiiiii"
     TRANSFER_INDEXED    "<transfer><c>.w <Rt|sp|pc>, [<Rn|sp>, <Rm>, lsl #<imm>]"
                                                                            "1111100 o 0 ooo nnnn tttt 000000 ii mmmm"
+    PRELOAD             "pld<c> [<Rn|sp>, #<imm>]"                         "11111000 1001 nnnn 1111 iiiiiiiiiiii"
     PAIR                "<st/ld>rd<c> <Rt>, <Ru>, [<Rn|sp>, #<+-imm*4>]<!>" "1110100 1 I 1 w l nnnn tttt uuuu iiiiiiii"
     PAIR_POST           "<st/ld>rd<c> <Rt>, <Ru>, [<Rn|sp>], #<+-imm*4>"   "1110100 0 I 1 1 l nnnn tttt uuuu iiiiiiii"
     MANY_WIDE           "<st/ld>mia<c>.w <Rn|sp><!>, {<list to pc>}"       "1110100 010 w l nnnn rrrrrrrrrrrrrrrr"

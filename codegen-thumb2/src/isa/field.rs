@@ -1,8 +1,6 @@
 //! The kinds of operand in an encoding: which values each holds, as what bits, and how they are written.
 
-use super::encodings::{
-    NarrowOp, NarrowTransfer, PlainOp, RealOpcode, RealUnaryOpcode, WideOp, WideTest, WideTransfer,
-};
+use super::opcodes::{NarrowOp, NarrowTransfer, PlainOp, RealOpcode, RealUnaryOpcode, WideOp, WideTest, WideTransfer};
 use super::{Reg, RegSet, is_modified_immediate};
 use std::fmt::{self, Write};
 

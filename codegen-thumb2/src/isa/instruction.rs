@@ -2,7 +2,7 @@
 
 #![allow(missing_docs)]
 
-use super::{DReg, Reg, RegSet, SReg};
+use super::{DReg, Reg, RegSet, SReg, WIDE_REACH};
 
 /// A condition, in the order of its encoding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -238,6 +238,11 @@ pub enum Inst {
     Push(RegSet),
     /// Of one register or more.
     Pop(RegSet),
+    /// `pld`, which fetches an address into the cache. It never faults.
+    Preload {
+        base: Reg,
+        offset: i32,
+    },
     Bx(Reg),
     Blx(Reg),
     /// `udf`, for places that control never reaches.
@@ -330,6 +335,18 @@ pub enum Inst {
         sd: SReg,
         dm: DReg,
     },
+}
+
+impl Inst {
+    /// `ldr`
+    pub fn load(rt: Reg, address: Address) -> Inst {
+        Inst::Transfer { direction: Direction::Load, width: Width::Word, rt, address }
+    }
+}
+
+/// Whether one `add` or `sub` can hold the number.
+pub const fn is_add_immediate(number: u32) -> bool {
+    number <= WIDE_REACH as u32 || is_modified_immediate(number)
 }
 
 /// Whether `value` is a modified immediate: a byte, repeated or shifted.

@@ -3,15 +3,21 @@
 //! `choice` gives an [`Inst`] the shortest entry of `encodings` that holds its operands. The result is a `Form`,
 //! from which both the text and the bytes come.
 
+mod cells;
 mod choice;
 mod effects;
 pub(crate) mod encodings;
 mod field;
 mod form;
 mod instruction;
+pub(crate) mod opcodes;
+mod reach;
 mod registers;
 
+pub use cells::{Cell, Cells};
+pub use effects::{Effects, Operation, Row, Transfer};
 use form::Encoding;
 pub(crate) use form::Form;
 pub use instruction::*;
+pub use reach::*;
 pub use registers::*;

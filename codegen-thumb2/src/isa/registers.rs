@@ -44,6 +44,9 @@ pub struct SReg(pub u8);
 pub struct RegSet(pub u16);
 
 impl RegSet {
+    /// Those that most 16-bit instructions can name.
+    pub const LOW: RegSet = RegSet(0xff);
+
     /// The set of `registers`.
     pub const fn of(registers: &[Reg]) -> RegSet {
         match registers {

@@ -1,7 +1,7 @@
 //! Turns the functions of an object into one list of nodes, and drops the jumps to what follows.
 
-use super::emit::Element;
-use super::node::{Literal, LiteralId, Node, Place, Switch, Text, WORD};
+use super::element::{Element, Literal, Place, WORD};
+use super::node::{LiteralId, Node, Switch, Text};
 use super::reference::{Kind, WIDE_JUMP_REACH};
 use super::relax::VENEER_ROOM;
 use super::straight;

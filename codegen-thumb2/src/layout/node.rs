@@ -1,40 +1,11 @@
 //! The code section while it is laid out: a flat list of small nodes, with side tables.
 
+use super::element::{HALFWORD, Literal, Place, WORD};
 use super::reference::{Kind, Reference};
 use crate::isa::Reg;
 use crate::object::{Symbol, Word};
 use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, entity_impl};
 use std::ops::Range;
-
-pub const HALFWORD: u32 = 2;
-pub const WORD: u32 = 4;
-
-/// Anything that has an address. The symbols come first, with their own numbers, then labels and literals.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Place(u32);
-entity_impl!(Place, ".L");
-
-impl From<Symbol> for Place {
-    fn from(symbol: Symbol) -> Place {
-        Place::new(symbol.index())
-    }
-}
-
-/// What a pool holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Literal {
-    Word(Word),
-    Real(u64),
-}
-
-impl Literal {
-    pub(super) fn size(self) -> u32 {
-        match self {
-            Literal::Word(_) => WORD,
-            Literal::Real(_) => 2 * WORD,
-        }
-    }
-}
 
 /// Equal literals have one number.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -5,9 +5,11 @@
 //! while they stay 16 bits. It goes at the end of a function if it can, else after an unconditional transfer, and
 //! gets a branch around it only where a load would otherwise not reach at all.
 
-use super::node::{HALFWORD, LiteralId, Node, Place, Text, WORD};
-use super::reference::{Kind, NARROW_LOAD_REACH, WIDE_LOAD_REACH};
+use super::element::{HALFWORD, Place, WORD};
+use super::node::{LiteralId, Node, Text};
+use super::reference::Kind;
 use super::relax::Addresses;
+use crate::isa::{PAIR_REACH, WIDE_REACH};
 use cranelift_entity::SecondaryMap;
 use std::mem;
 
@@ -70,7 +72,7 @@ impl Survey {
                 }
                 Node::Constant(kind, literal) => {
                     let distance = text.code_address(literal).map(|(place, _)| rough.of(place).abs_diff(at));
-                    survey.nearby.push(distance.is_some_and(|bytes| bytes + LIKELY_MARGIN < WIDE_LOAD_REACH as u32));
+                    survey.nearby.push(distance.is_some_and(|bytes| bytes + LIKELY_MARGIN < WIDE_REACH as u32));
                     if can_be_narrow(kind) { HALFWORD } else { WORD }
                 }
                 _ => text.size(node, HALFWORD),
@@ -239,7 +241,7 @@ impl Placer<'_> {
         if !self.states[literal].pending {
             self.deadline.largest = self.deadline.largest.min(self.last_start(kind));
             if can_be_narrow(kind) {
-                let reach = (NARROW_LOAD_REACH as u32 - LIKELY_MARGIN).saturating_sub(self.pending_size);
+                let reach = (PAIR_REACH as u32 - LIKELY_MARGIN).saturating_sub(self.pending_size);
                 self.deadline.likely = self.deadline.likely.min(self.position.likely + reach);
             }
             self.pending.push(literal);

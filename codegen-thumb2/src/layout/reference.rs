@@ -1,19 +1,15 @@
 //! Instructions that refer to a place. Each kind has a ladder of forms, each longer and reaching further.
 
-use super::emit::{Element, Linkage};
-use super::node::{HALFWORD, Place, WORD};
+use super::element::{Element, HALFWORD, Linkage, Place, WORD};
 use crate::abi::registers::SCRATCH;
-use crate::isa::encodings::{PC_AHEAD, PlainOp, form};
-use crate::isa::{Cond, DReg, Form, Reg};
+use crate::isa::encodings::{PC_AHEAD, form};
+use crate::isa::opcodes::PlainOp;
+use crate::isa::{Cond, DReg, Form, PAIR_REACH, Reg, WIDE_REACH};
 use crate::object::Symbol;
 use cranelift_entity::EntityRef;
 
 /// How far `b.w` and `bl` reach either way.
 pub const WIDE_JUMP_REACH: i32 = 1 << 24;
-/// How far the 12 bits of `ldr.w`, `addw` and `subw` reach either way.
-pub const WIDE_LOAD_REACH: i32 = (1 << 12) - 1;
-/// How far the 8 bits of a 16-bit `ldr` reach ahead, and those of `vldr` either way.
-pub const NARROW_LOAD_REACH: i32 = 255 * WORD as i32;
 /// Set in the address of Thumb code.
 pub const THUMB_BIT: u32 = 1;
 
@@ -74,8 +70,8 @@ const WIDE_JUMP: Rung = Rung::branch(Length::Wide, WIDE_JUMP_REACH);
 const NARROW_BRANCH: Rung = Rung::branch(Length::Narrow, 1 << 8);
 const WIDE_BRANCH: Rung = Rung::branch(Length::Wide, 1 << 20);
 const CBZ: Rung = Rung::new(Length::Narrow, 0, 126);
-const NARROW_LOAD: Rung = Rung::new(Length::Narrow, 0, NARROW_LOAD_REACH);
-const WIDE_LOAD: Rung = Rung::new(Length::Wide, -WIDE_LOAD_REACH, WIDE_LOAD_REACH);
+const NARROW_LOAD: Rung = Rung::new(Length::Narrow, 0, PAIR_REACH);
+const WIDE_LOAD: Rung = Rung::new(Length::Wide, -WIDE_REACH, WIDE_REACH);
 const FAR: Rung = Rung::new(Length::Far, i32::MIN, i32::MAX);
 
 impl Kind {
@@ -88,7 +84,7 @@ impl Kind {
             Kind::Trampoline => &[Rung { length: Length::Absent, ..WIDE_JUMP }, FAR],
             Kind::Load(register) if register.is_low() => &[NARROW_LOAD, WIDE_LOAD],
             Kind::Load(_) => &[WIDE_LOAD],
-            Kind::LoadReal(_) => const { &[Rung::new(Length::Wide, -NARROW_LOAD_REACH, NARROW_LOAD_REACH)] },
+            Kind::LoadReal(_) => const { &[Rung::new(Length::Wide, -PAIR_REACH, PAIR_REACH)] },
             Kind::Address(..) => &[WIDE_LOAD, FAR],
         }
     }

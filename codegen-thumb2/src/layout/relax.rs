@@ -1,6 +1,7 @@
 //! Grows branches, loads and tables until each reaches.
 
-use super::node::{HALFWORD, Node, Place, Switch, Text, WORD};
+use super::element::{HALFWORD, Place, WORD};
+use super::node::{Node, Switch, Text};
 use super::reference::Reference;
 use cranelift_entity::EntityRef;
 

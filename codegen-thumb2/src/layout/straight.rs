@@ -1,7 +1,6 @@
 //! Straight-line code: the items whose size does not depend on any address, and the IT blocks among them.
 
-use super::emit::Element;
-use super::node::HALFWORD;
+use super::element::{Element, HALFWORD};
 use super::reference::in_reach;
 use crate::cpu::Cpu;
 use crate::isa::encodings::{PC_AHEAD, form};

@@ -2,6 +2,8 @@
 
 #![allow(missing_docs)]
 
+mod item_flow;
+
 use crate::abi::frame::FrameLayout;
 use crate::cpu::Cpu;
 use crate::isa::{Cond, DReg, Inst, Reg};
@@ -88,8 +90,8 @@ pub enum Item {
         module: u32,
         line: u32,
     },
-    /// With [`crate::Options::annotate`]: how the frame looks here. It stands at the start of each stretch of code that
-    /// a branch leads to, and after each call. In between, the instructions show what happens to it.
+    /// With [`crate::Options::annotate`]: how the frame looks here. It stands at the entry, and after each call that
+    /// may move `sp`. In between, the instructions show what happens to it.
     Frame(FrameShape),
     /// How to leave the frame from here on.
     Unwind(UnwindRule),

@@ -9,7 +9,7 @@ use super::{Location, Register, Registers, State};
 use crate::abi::registers;
 use crate::ir::*;
 use crate::isa::{self, DReg, Reg};
-use crate::object::Item;
+use crate::machine::Buffer;
 use crate::{Level, Options};
 use rustc_hash::FxHashMap;
 
@@ -41,9 +41,9 @@ pub struct Allocator<'a> {
     pub target: Target<'a>,
     pub function: &'a Function,
     pub liveness: &'a Liveness,
-    pub state: State,
-    /// The code of the current block.
-    pub items: Vec<Item>,
+    pub(super) state: State,
+    /// The code of the current block, in which moves and spills take their turns with the emitter's instructions.
+    pub code: Buffer,
     pub(super) scan: Scan,
     /// The current instruction's position.
     pub(super) position: u32,
@@ -72,21 +72,20 @@ impl<'a> Allocator<'a> {
             let live_params = liveness.blocks[block].live_in.iter().filter(|live| data.params.contains(&live.value));
             live_params.for_each(|live| param_hints[live.value] = live.hint);
         }
-        let (state, items, locked, defined, read, slot_of, homes) = Default::default();
         Allocator {
             target,
             function,
             liveness,
-            state,
-            items,
+            state: State::default(),
+            code: Buffer::default(),
             scan,
             position: 0,
-            locked,
-            defined,
-            read,
-            slot_of,
+            locked: Registers::NONE,
+            defined: Registers::NONE,
+            read: Registers::NONE,
+            slot_of: ValueMap::new(),
             moves_left: function.value_map(0),
-            homes,
+            homes: ValueMap::new(),
             param_hints,
             floor: 0,
         }
@@ -107,8 +106,23 @@ impl<'a> Allocator<'a> {
         self.state = state;
     }
 
-    pub fn emit(&mut self, inst: isa::Inst) {
-        self.items.push(Item::Inst(inst));
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+
+    /// Ends a block.
+    pub fn take_state(&mut self) -> State {
+        self.clear(Register::SCRATCH);
+        std::mem::take(&mut self.state)
+    }
+
+    /// Notes that a register no longer holds a value.
+    pub fn clear(&mut self, register: Register) {
+        self.state.set(register, None);
+    }
+
+    pub(super) fn emit(&mut self, inst: isa::Inst) {
+        self.code.push(inst);
     }
 
     pub fn future(&self, value: Value) -> Future {

@@ -4,8 +4,9 @@ use super::{Allocator, Register, Target};
 use crate::abi::descriptor::Core;
 use crate::abi::registers::{BLACK_HOLE, CONS};
 use crate::ir::{Constant, header};
-use crate::isa::{AluOp, Flags, Inst, Operand, Reg, is_modified_immediate};
-use crate::object::{Item, Word};
+use crate::isa::{AluOp, Flags, Inst, Operand, Reg, is_add_immediate, is_modified_immediate};
+use crate::machine::Action;
+use crate::object::Word;
 
 impl Target<'_> {
     /// A constant that is not a Real, as the object file has it.
@@ -38,7 +39,7 @@ impl Allocator<'_> {
 
     pub fn load_constant(&mut self, register: Register, constant: Constant) {
         if let Constant::Real(bits) = constant {
-            return self.items.push(Item::RealConstant(register.real(), bits));
+            return self.code.push(Action::RealConstant(register.real(), bits));
         }
         let (rd, flags, word) = (register.core(), Flags::Any, self.target.word(constant));
         // A literal that others share is the smaller, but it costs a load.
@@ -53,7 +54,7 @@ impl Allocator<'_> {
                 Inst::Mvn { flags, rd, operand: Operand::Imm(!number) }
             }
             (_, Word::Address(_, offset), Some(core)) => return self.add_constant(rd, CONS, core.offset() + offset),
-            _ => return self.items.push(Item::Constant(rd, word)),
+            _ => return self.code.push(Action::Constant(rd, word)),
         };
         self.emit(inst);
     }
@@ -72,9 +73,4 @@ impl Allocator<'_> {
             (rest, rn) = (rest - part, rd);
         }
     }
-}
-
-/// Whether one `add` or `sub` can hold the number.
-pub fn is_add_immediate(number: u32) -> bool {
-    number < 1 << 12 || is_modified_immediate(number)
 }

@@ -19,7 +19,6 @@ mod spill;
 mod state;
 
 pub use allocator::{Allocator, Target};
-pub use constants::is_add_immediate;
 pub use convention::{place_c_arguments, place_values};
 pub use liveness::Liveness;
 pub use state::{Location, Register, Registers, State};

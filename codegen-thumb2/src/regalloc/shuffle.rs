@@ -8,11 +8,8 @@ use super::state::slots;
 use super::{Allocator, Location, Register, Registers, State};
 use crate::abi::WORD;
 use crate::ir::{Constant, Type, Value};
-use crate::isa::{Address, Direction, Inst, Reg, Width};
+use crate::isa::{Address, Direction, Inst, PAIR_REACH, Reg, Width};
 use smallvec::SmallVec;
-
-/// The farthest that `ldrd` reaches.
-const PAIR_REACH: i32 = 1020;
 
 type Moves = SmallVec<[(Location, Value); 8]>;
 

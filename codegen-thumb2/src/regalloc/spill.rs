@@ -4,12 +4,11 @@ use super::state::slots;
 use super::{Allocator, Location, Register, Registers, State};
 use crate::abi::WORD;
 use crate::ir::{Type, Value};
-use crate::isa::{Address, Direction, Flags, Inst, Operand, RealUnaryOp, Reg, Width};
+use crate::isa::{
+    Address, Direction, Flags, Inst, Operand, PAIR_REACH, RealUnaryOp, Reg, WIDE_REACH, WRITEBACK_REACH, Width,
+};
 use smallvec::SmallVec;
 
-/// The farthest that `ldr` and `vldr` reach.
-const WORD_REACH: i32 = 4095;
-const REAL_REACH: i32 = 1020;
 /// The most empty slots that one `pop` passes over. Each costs a load, and together they save an instruction.
 pub const MOST_SKIPPED: usize = 2;
 /// The most empty slots that stay on top of the stack during a call.
@@ -39,7 +38,7 @@ impl Allocator<'_> {
 
     /// Loads or stores a register at an offset from a base. A far offset moves the base there and back.
     pub fn transfer(&mut self, direction: Direction, register: Register, width: Width, base: Reg, offset: i32) {
-        let reach = if register.is_real() { -REAL_REACH..=REAL_REACH } else { -i32::from(u8::MAX)..=WORD_REACH };
+        let reach = if register.is_real() { -PAIR_REACH..=PAIR_REACH } else { -WRITEBACK_REACH..=WIDE_REACH };
         if reach.contains(&offset) && (!register.is_real() || offset % WORD == 0) {
             return self.emit(match register.is_real() {
                 true => Inst::RealTransfer { direction, dd: register.real(), base, offset },
@@ -150,7 +149,7 @@ impl Allocator<'_> {
     fn gap_for(&self, state: &State, registers: Registers) -> Option<(usize, Register, Value)> {
         let register = registers.lowest().filter(|_| registers.len() == 1)?;
         let value = self.state.value_in(register)?;
-        let (ty, nearest) = (self.function.ty(value), state.stack.len().saturating_sub((REAL_REACH / WORD) as usize));
+        let (ty, nearest) = (self.function.ty(value), state.stack.len().saturating_sub((PAIR_REACH / WORD) as usize));
         let mut candidates = nearest + ty.words() as usize - 1..state.stack.len();
         let slot = candidates.find(|&slot| state.stack[slots(slot, ty)].iter().all(Option::is_none))?;
         Some((slot, register, value))

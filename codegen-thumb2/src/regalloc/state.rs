@@ -3,7 +3,7 @@
 use crate::abi::frame::FrameLayout;
 use crate::abi::registers;
 use crate::ir::{Function, Type, Value};
-use crate::isa::{DReg, Reg, RegSet};
+use crate::isa::{Cells, DReg, Reg, RegSet};
 use cranelift_entity::packed_option::PackedOption;
 
 /// A core register, or a double-precision one, which are numbered after them.
@@ -49,7 +49,7 @@ pub struct Registers(u32);
 
 impl Registers {
     pub const NONE: Registers = Registers(0);
-    pub const LOW: Registers = Registers(0xff);
+    pub const LOW: Registers = Registers::of_core(RegSet::LOW);
     pub const CORE: Registers = Registers(0xffff);
     pub const REAL: Registers = Registers(((1 << registers::REAL_REGISTERS) - 1) << Register::FIRST_REAL);
 
@@ -111,6 +111,12 @@ impl Registers {
 impl From<Register> for Registers {
     fn from(register: Register) -> Registers {
         Registers::only(register)
+    }
+}
+
+impl From<Registers> for Cells {
+    fn from(registers: Registers) -> Cells {
+        (registers & Registers::REAL).iter().map(Register::real).collect::<Cells>() | registers.core()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Finds where `lr` holds nothing, so that a `bl` may go there.
 
-use crate::isa::{Direction, Inst, Operand, Reg};
+use crate::isa::{Inst, Reg};
 use crate::object::{Code, Item, Target};
 use cranelift_entity::EntityRef;
 
@@ -14,31 +14,15 @@ pub enum Use {
 
 /// What an item does with `lr` by itself. In code that is kept small, `lr` only ever holds the return address.
 pub fn use_by(item: &Item) -> Use {
-    let by_transfer = |direction, is_moved: bool| match direction {
-        _ if !is_moved => Use::None,
-        Direction::Load => Use::Writes,
-        Direction::Store => Use::Reads,
-    };
     match *item {
-        Item::Call(_)
-        | Item::Inst(Inst::Blx(_))
-        | Item::CaptureReturn(_)
-        | Item::Inst(Inst::Mov { rd: Reg::LR, .. }) => Use::Writes,
-        Item::Inst(Inst::Mov { operand: Operand::Reg(Reg::LR), .. } | Inst::Bx(_)) => Use::Reads,
-        Item::Jump(Target::Symbol(_))
+        Item::Call(_) | Item::CaptureReturn(_) => Use::Writes,
+        // These may be tail calls.
+        Item::Inst(Inst::Bx(_) | Inst::Transfer { rt: Reg::PC, .. })
+        | Item::Jump(Target::Symbol(_))
         | Item::Branch(_, Target::Symbol(_))
         | Item::BranchOnZero { target: Target::Symbol(_), .. } => Use::Reads,
-        Item::Inst(Inst::Push(registers)) => by_transfer(Direction::Store, registers.contains(Reg::LR)),
-        Item::Inst(Inst::Pop(registers)) => by_transfer(Direction::Load, registers.contains(Reg::LR)),
-        // A load of `pc` from a node is a tail call.
-        Item::Inst(Inst::Transfer { rt: Reg::PC, .. }) => Use::Reads,
-        Item::Inst(Inst::Transfer { direction, rt, .. }) => by_transfer(direction, rt == Reg::LR),
-        Item::Inst(Inst::TransferPair { direction, first, second, .. }) => {
-            by_transfer(direction, first == Reg::LR || second == Reg::LR)
-        }
-        Item::Inst(Inst::TransferMany { direction, registers, .. }) => {
-            by_transfer(direction, registers.contains(Reg::LR))
-        }
+        Item::Inst(inst) if inst.effects().reads.overlaps(Reg::LR) => Use::Reads,
+        Item::Inst(inst) if inst.effects().writes.overlaps(Reg::LR) => Use::Writes,
         _ => Use::None,
     }
 }

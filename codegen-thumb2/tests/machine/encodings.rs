@@ -118,6 +118,7 @@ pub fn random_inst(rng: &mut Rng) -> Inst {
         29 => Inst::IntFromReal { truncate: choice, sd, dm },
         30 => Inst::RealFromSingle { dd, sm: sd },
         31 => Inst::SingleFromReal { sd, dm },
+        32 => Inst::Preload { base: rn, offset },
         32..38 => Inst::Transfer { direction, width: pick(rng, &WIDTHS), rt: rd, address },
         _ => Inst::Alu { op: pick(rng, &ALU), flags, rd, rn, operand },
     }

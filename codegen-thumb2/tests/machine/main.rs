@@ -1,4 +1,4 @@
-//! Tests of everything after the object model: encodings, layout, ELF and assembly text.
+//! Tests of everything after register allocation: the machine steps, encodings, layout, ELF and assembly text.
 //!
 //! They need the `arm-linux-gnueabihf` binutils and `qemu-arm`, and fail without them.
 
@@ -10,3 +10,4 @@ mod random;
 #[path = "../support/same_code.rs"]
 mod same_code;
 mod shapes;
+mod steps;

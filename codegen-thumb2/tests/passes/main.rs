@@ -2,7 +2,7 @@
 
 use View::{After, Assembly};
 use codegen_thumb2::Level::{self, O1, O2, Os};
-use codegen_thumb2::{Options, Scope, assembly, elf, layout, optional_pass_names};
+use codegen_thumb2::{Options, Scope, assembly, elf, layout, machine_step_names, optional_pass_names};
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
@@ -54,7 +54,7 @@ cases! {
 
 #[test]
 fn every_optional_pass_has_a_case() {
-    let optional = optional_pass_names().into_iter();
+    let optional = optional_pass_names().into_iter().filter(|&pass| machine_step_names().all(|step| step != pass));
     let covered: BTreeSet<_> = CASES.iter().map(|name| pass_of(name)).collect();
     assert_eq!(covered, optional.map(String::from).collect());
 }

@@ -60,7 +60,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn call(&self, step: Step, code: &Term, map: Option<&FrameLayout>, machine: &mut Machine) -> Verdict {
-        machine.forget(Register::LR);
+        machine.forget(Reg::LR);
         match step {
             Step::Inst(inst @ &Inst { op: Op::Call(Callee::C(call)), .. }) => {
                 self.call_c(call, inst, code, map, machine)
@@ -102,10 +102,10 @@ impl Checker<'_> {
 
     fn evaluate(&self, node: Term, code: &Term, map: Option<&FrameLayout>, machine: &mut Machine) -> Verdict {
         if *code == Term::loaded(node.clone()) || *code == self.routine(runtime::EVALUATE) {
-            machine.expect(Place::Core(Reg::R0), &node)?;
+            machine.expect(Place::core(Reg::R0), &node)?;
             self.collect(map, machine)?;
             machine.clobber(Registers::NONE);
-            return machine.set(Place::Core(Reg::R0), node);
+            return machine.set(Place::core(Reg::R0), node);
         }
         let mut routines = [runtime::FEW_VALUES, VALUES]
             .into_iter()
@@ -113,7 +113,7 @@ impl Checker<'_> {
         let routine =
             routines.find(|&(register, kept)| *code == self.routine(&runtime::evaluate_register(register, kept)));
         let Some((register, kept)) = routine else { return expect_code(code, false) };
-        machine.expect(Place::Core(register), &node)?;
+        machine.expect(Place::core(register), &node)?;
         self.collect_saving(kept, Registers::NONE, map, machine)
     }
 
@@ -176,7 +176,7 @@ impl Checker<'_> {
             expect_code(code, *code == self.routine(runtime::CALL_C))?;
             let function = machine.core(C_FUNCTION);
             expect_code(&function, self.is_code_of(Callee::C(call), &inst.args, &function))?;
-            machine.expect(Place::Core(EXTRA), &low_end)?;
+            machine.expect(Place::core(EXTRA), &low_end)?;
             self.collect(map, machine)?;
             machine.clobber(Register::of_core(EXTRA).into());
         } else {
@@ -195,8 +195,8 @@ impl Checker<'_> {
 
     fn expect_c_argument(&self, machine: &mut Machine, place: c_call::Place, value: Value) -> Verdict {
         match place {
-            c_call::Place::Core(register) => machine.expect(Place::Core(register), &self.word(value)),
-            c_call::Place::Single(register) => machine.expect(Place::Single(register), &self.word(value)),
+            c_call::Place::Core(register) => machine.expect(Place::core(register), &self.word(value)),
+            c_call::Place::Single(register) => machine.expect(Place::Cell(register.into()), &self.word(value)),
             c_call::Place::Double(register) => {
                 self.expect(machine, Location::Register(Register::of_real(register)), value)
             }
@@ -230,7 +230,7 @@ impl Checker<'_> {
             ExitKind::TailUpdate => *code == self.routine(runtime::EVALUATE_UPDATE),
             ExitKind::TailCallUpdate(callee) => {
                 let &root = args.split_off_last().expect("there is a root");
-                machine.expect(Place::Core(EXTRA), &self.word(root))?;
+                machine.expect(Place::core(EXTRA), &self.word(root))?;
                 let updating = machine.core(ARGUMENTS[runtime::MOST_UPDATING_ARGUMENTS as usize]);
                 expect_code(&updating, self.is_code_of(callee, args, &updating))?;
                 args = passed_to(callee, args);
@@ -240,7 +240,7 @@ impl Checker<'_> {
         };
         expect_code(code, is_right)?;
         if !returns {
-            machine.expect(Place::Core(Reg::LR), &self.return_address)?;
+            machine.expect(Place::core(Reg::LR), &self.return_address)?;
         }
         self.expect_passed(machine, args, 0)
     }

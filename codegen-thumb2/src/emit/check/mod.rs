@@ -1,4 +1,5 @@
-//! Checks a function's register allocation by running its machine code on symbols, before its chunks are arranged.
+//! Checks a function's register allocation by running its machine code on symbols, as the emitter leaves it.
+//! `machine::equivalence` carries the result on through each step after that.
 //!
 //! The allocator makes two kinds of [`Claims`], and neither is trusted: where the values are at the target of a jump,
 //! which every jump there must bring about, and which register has a result, which must then hold what the machine
@@ -14,9 +15,10 @@ mod term;
 #[cfg(test)]
 mod tests;
 
-use super::arrange::Chunk;
 use crate::ir::*;
 use crate::isa::Reg;
+use crate::machine::Routine;
+use crate::object::Label;
 use crate::regalloc::{Allocator, Location, Register, State, Target};
 use cranelift_entity::EntityRef;
 use machine::{Machine, Place};
@@ -39,27 +41,28 @@ pub struct Claims {
 
 #[derive(Clone)]
 struct InstClaim {
-    /// Where its code ends, in the block's chunk.
+    /// Where its code ends, in the block.
     end: usize,
     results: SmallVec<[Option<Register>; 4]>,
 }
 
 impl Claims {
     pub fn note_start(&mut self, block: Block, allocator: &Allocator) {
-        self.starts[block] = allocator.state.clone();
+        self.starts[block] = allocator.state().clone();
     }
 
     /// Notes the instruction just emitted.
     pub fn note_inst(&mut self, block: Block, inst: &Inst, allocator: &Allocator) {
-        let results = inst.results.iter().map(|&result| allocator.state.register_of(result)).collect();
-        self.insts[block].push(InstClaim { end: allocator.items.len(), results });
+        let results = inst.results.iter().map(|&result| allocator.state().register_of(result)).collect();
+        self.insts[block].push(InstClaim { end: allocator.code.ops.len(), results });
     }
 }
 
-/// Says where and how the chunks fail to do what the function does, if they do.
-pub fn check(target: Target, function: &Function, chunks: &[Chunk], claims: &Claims) -> Result<(), String> {
+/// Says where and how the routine fails to do what the function does, if it does.
+pub fn check(target: Target, function: &Function, routine: &Routine, claims: &Claims) -> Result<(), String> {
     let return_address = Root::Value(function.return_address.expect("lowering names the return address")).into();
-    let mut checker = Checker { target, function, chunks, claims, return_address, handed_on: function.block_map(None) };
+    let mut checker =
+        Checker { target, function, routine, claims, return_address, handed_on: function.block_map(None) };
     function.blocks.keys().try_for_each(|block| checker.block(block))
 }
 
@@ -73,7 +76,7 @@ enum Step<'a> {
 struct Checker<'a> {
     target: Target<'a>,
     function: &'a Function,
-    chunks: &'a [Chunk],
+    routine: &'a Routine,
     claims: &'a Claims,
     return_address: Term,
     /// The machine at the target of a branch or switch.
@@ -82,19 +85,19 @@ struct Checker<'a> {
 
 impl Checker<'_> {
     fn block(&mut self, block: Block) -> Verdict {
-        let (data, items) = (&self.function[block], &self.chunks[block.index()].items);
+        let (data, code) = (&self.function[block], &self.routine.blocks[Label::new(block.index())]);
         let mut machine = self.handed_on[block].take().map_or_else(|| self.machine_at(block), |machine| *machine);
         let mut start = 0;
         for (position, (inst, claim)) in data.insts.iter().zip(&self.claims.insts[block]).enumerate() {
-            let code = &items[std::mem::replace(&mut start, claim.end)..claim.end];
-            let place = |cause| format!("{block}, instruction {position} ({:?}): {cause}\nin {code:?}", inst.op);
-            let ends = self.run(Step::Inst(inst), code, machine);
-            machine = ends.and_then(|ends| self.conclude(inst, &claim.results, ends)).map_err(place)?;
+            let ops = &code.ops[std::mem::replace(&mut start, claim.end)..claim.end];
+            self.run(Step::Inst(inst), ops, &mut machine)
+                .and_then(|()| self.conclude(inst, &claim.results, &mut machine))
+                .map_err(|cause| format!("{block}, instruction {position} ({:?}): {cause}\nin {ops:?}", inst.op))?;
         }
-        let code = &items[start..];
-        let ends = self.run(Step::Exit(&data.exit), code, machine);
-        ends.and_then(|ends| require(ends.is_empty(), || "control runs off the end".into()))
-            .map_err(|cause| format!("{block}, exit ({:?}): {cause}\nin {code:?}", data.exit.kind))
+        let ops = &code.ops[start..];
+        self.run(Step::Exit(&data.exit), ops, &mut machine)
+            .and_then(|()| self.exit(&data.exit, &code.exit, machine))
+            .map_err(|cause| format!("{block}, exit ({:?}): {cause}\nin {ops:?}, {:?}", data.exit.kind, code.exit))
     }
 
     /// The machine at the entry, or at the target of a jump.
@@ -102,7 +105,7 @@ impl Checker<'_> {
         if block == Block::ENTRY {
             let mut machine = Machine::new(self.target, 0);
             self.receive(&mut machine, self.function.params());
-            machine.assume(Place::Core(Reg::LR), self.return_address.clone());
+            machine.assume(Place::core(Reg::LR), self.return_address.clone());
             return machine;
         }
         let mut machine = Machine::new(self.target, self.claims.starts[block].stack.len());

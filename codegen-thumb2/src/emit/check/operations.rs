@@ -17,7 +17,7 @@ fn are_operands(inputs: &[Term], operands: &[Term]) -> bool {
 
 /// Nothing but an allocation moves the heap pointer, and nothing is stored that the IR does not ask for.
 pub fn expect_settled(machine: &Machine) -> Verdict {
-    machine.expect(Place::Core(HEAP), &Root::Heap.into())?;
+    machine.expect(Place::core(HEAP), &Root::Heap.into())?;
     machine.stores.iter().next().map_or(Ok(()), |(address, term)| Err(format!("a stray store of {term} at {address}")))
 }
 
@@ -45,18 +45,14 @@ impl Checker<'_> {
         })
     }
 
-    /// Checks each path's work, names the results, and joins the paths.
-    pub(super) fn conclude(&self, inst: &Inst, results: &[Option<Register>], ends: Vec<Machine>) -> Verdict<Machine> {
-        let mut ends = ends.into_iter().map(|mut machine| {
-            self.account_for_stores(inst, &mut machine)?;
-            if !matches!(inst.op, Op::Call(_)) {
-                self.name_results(inst, results, &mut machine)?;
-            }
-            expect_settled(&machine).and_then(|()| machine.expect_depth(machine.stack.len())).map(|()| machine)
-        });
-        let mut joined = ends.next().ok_or("no path gets to the next instruction")??;
-        ends.try_for_each(|other| joined.meet(other?))?;
-        Ok(joined)
+    /// Checks an instruction's work, and names its results.
+    pub(super) fn conclude(&self, inst: &Inst, results: &[Option<Register>], machine: &mut Machine) -> Verdict {
+        self.account_for_stores(inst, machine)?;
+        if !matches!(inst.op, Op::Call(_)) {
+            self.name_results(inst, results, machine)?;
+        }
+        expect_settled(machine)?;
+        machine.expect_depth(machine.stack.len())
     }
 
     /// Where a memory operation starts.
@@ -79,8 +75,8 @@ impl Checker<'_> {
             (Op::AllocateRow(words), _) => {
                 let (heap, mut row) = (Term::from(Root::Heap), self.row(&inst.args));
                 row.resize(words.into(), Term::default());
-                machine.expect(Place::Core(HEAP), &heap.plus(WORD * i32::from(words)))?;
-                machine.assume(Place::Core(HEAP), heap.clone());
+                machine.expect(Place::core(HEAP), &heap.plus(WORD * i32::from(words)))?;
+                machine.assume(Place::core(HEAP), heap.clone());
                 expect_stored(machine, &heap.into(), &row)
             }
             _ => Ok(()),

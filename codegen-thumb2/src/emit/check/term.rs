@@ -27,8 +27,6 @@ pub enum Root {
     Frame,
     /// This offset from [`Root::Frame`], rounded down as C wants it.
     Aligned(i32),
-    /// A captured return address.
-    Continuation,
     Loaded(Rc<Address>),
     /// One of the words that instructions have computed from these, which are not computed themselves.
     Computed {

@@ -3,12 +3,12 @@
 use super::check;
 use crate::abi::frame::FrameLayout;
 use crate::abi::runtime;
-use crate::emit::function::chunks;
+use crate::emit::function::routine;
 use crate::ir::*;
 use crate::isa::{self, Reg};
-use crate::object::Item;
+use crate::machine::{self, Action, Routine, Way};
 use crate::regalloc::Target;
-use crate::{Calls, Level, Options};
+use crate::{Level, Options};
 
 /// More than there are registers for.
 const CARRIED_WORDS: usize = 10;
@@ -40,25 +40,52 @@ fn sample(symbols: &mut Symbols) -> Function {
     function
 }
 
-/// For each way to compile the sample and each item that `tamper` changes, the verdict on that one change.
-fn verdicts(tamper: impl Fn(&mut Item)) -> Vec<(Item, Result<(), String>)> {
+/// Visits each operation, those of detours included.
+fn visit_ops(ops: &mut [machine::Op], visit: &mut impl FnMut(&mut Action)) {
+    for op in ops {
+        match &mut op.action {
+            Action::Detour(detour) => visit_ops(&mut detour.ops, visit),
+            action => visit(action),
+        }
+    }
+}
+
+/// Visits the operations, and the instructions by which the routine leaves.
+fn visit(routine: &mut Routine, mut visit: impl FnMut(&mut Action)) {
+    for block in routine.blocks.values_mut() {
+        visit_ops(&mut block.ops, &mut visit);
+        if let machine::Exit::Leave { way: Way::Inst(inst), .. } = &mut block.exit {
+            let mut action = Action::Inst(*inst);
+            visit(&mut action);
+            let Action::Inst(changed) = action else { panic!("an exit is an instruction") };
+            *inst = changed;
+        }
+    }
+}
+
+/// For each way to compile the sample and each operation that `tamper` changes, the verdict on that one change.
+fn verdicts(tamper: impl Fn(&mut Action)) -> Vec<(Action, Result<(), String>)> {
     let mut symbols = Symbols::default();
     symbols.declare_runtime();
     let (function, mut verdicts) = (sample(&mut symbols), Vec::new());
-    for (level, calls) in [(Level::O2, Calls::Link), (Level::O2, Calls::Capture), (Level::Os, Calls::Link)] {
-        let options = Options { level, calls, verify: true, ..Options::default() };
+    for level in [Level::O2, Level::Os] {
+        let options = Options { level, verify: true, ..Options::default() };
         let target = Target { symbols: &symbols, options: &options, boxes: &Default::default() };
-        let (mut chunks, claims) = chunks(target, &function);
+        let (mut routine, claims) = routine(target, &function);
         let claims = claims.expect("they are asked for");
-        assert_eq!(check(target, &function, &chunks, &claims), Ok(()));
-        for chunk in 0..chunks.len() {
-            for position in 0..chunks[chunk].items.len() {
-                let original = chunks[chunk].items[position].clone();
-                tamper(&mut chunks[chunk].items[position]);
-                if chunks[chunk].items[position] != original {
-                    verdicts.push((original.clone(), check(target, &function, &chunks, &claims)));
+        assert_eq!(check(target, &function, &routine, &claims), Ok(()));
+        let mut originals = Vec::new();
+        visit(&mut routine, |action| originals.push(action.clone()));
+        for (chosen, original) in originals.into_iter().enumerate() {
+            let (mut tampered, mut positions, mut has_changed) = (routine.clone(), 0.., false);
+            visit(&mut tampered, |action| {
+                if positions.next() == Some(chosen) {
+                    tamper(action);
+                    has_changed = *action != original;
                 }
-                chunks[chunk].items[position] = original;
+            });
+            if has_changed {
+                verdicts.push((original, check(target, &function, &tampered, &claims)));
             }
         }
     }
@@ -66,49 +93,49 @@ fn verdicts(tamper: impl Fn(&mut Item)) -> Vec<(Item, Result<(), String>)> {
 }
 
 /// Every change is refused, and at least one for each of the causes.
-fn assert_refused(causes: &[&str], tamper: impl Fn(&mut Item)) {
-    let fault = |(item, verdict): (Item, Result<(), String>)| verdict.expect_err(&format!("{item:?} was changed"));
+fn assert_refused(causes: &[&str], tamper: impl Fn(&mut Action)) {
+    let fault =
+        |(action, verdict): (Action, Result<(), String>)| verdict.expect_err(&format!("{action:?} was changed"));
     let faults: Vec<_> = verdicts(tamper).into_iter().map(fault).collect();
     for cause in causes {
         assert!(faults.iter().any(|fault| fault.contains(cause)), "no `{cause}` in {faults:#?}");
     }
 }
 
-fn assert_map_refused(cause: &str, tamper: impl Fn(&mut FrameLayout)) {
-    assert_refused(&[cause], |item| {
-        if let Item::Safepoint(map) = item {
-            tamper(map);
+fn assert_call_refused(cause: &str, tamper: impl Fn(&mut machine::Call)) {
+    assert_refused(&[cause], |action| {
+        if let Action::Call(call) = action {
+            tamper(call);
         }
     });
 }
 
-fn delete_if(is_chosen: impl Fn(&Item) -> bool) -> impl Fn(&mut Item) {
-    move |item| {
-        if is_chosen(item) {
-            *item = Item::Comment("deleted".into());
+fn assert_map_refused(cause: &str, tamper: impl Fn(&mut FrameLayout)) {
+    assert_call_refused(cause, |call| call.map.iter_mut().for_each(&tamper));
+}
+
+fn delete_if(is_chosen: impl Fn(&isa::Inst) -> bool) -> impl Fn(&mut Action) {
+    move |action| {
+        if matches!(action, Action::Inst(inst) if is_chosen(inst)) {
+            *action = isa::Inst::Preload { base: Reg::SP, offset: 0 }.into();
         }
     }
 }
 
 #[test]
 fn refuses_a_missing_move_at_a_join_call_or_return() {
-    let is_move = |item: &Item| match *item {
-        Item::Inst(isa::Inst::Mov { operand, .. }) => operand != isa::Operand::Reg(Reg::PC),
-        Item::Inst(isa::Inst::Transfer { .. } | isa::Inst::TransferPair { .. } | isa::Inst::TransferMany { .. }) => {
-            true
-        }
-        _ => false,
-    };
+    use isa::Inst::*;
+    let is_move = |inst: &_| matches!(inst, Mov { .. } | Transfer { .. } | TransferPair { .. } | TransferMany { .. });
     assert_refused(&["exit (Jump)", "(Call(", "exit (Return)"], delete_if(is_move));
 }
 
 #[test]
 fn refuses_exchanged_operands() {
-    assert_refused(&["should hold a result of", "a branch should test"], |item| {
-        if let Item::Inst(
+    assert_refused(&["should hold a result of", "a branch should test"], |action| {
+        if let Action::Inst(
             isa::Inst::Alu { rn, operand: isa::Operand::Reg(rm), .. }
             | isa::Inst::Compare { rn, operand: isa::Operand::Reg(rm), .. },
-        ) = item
+        ) = action
         {
             std::mem::swap(rn, rm);
         }
@@ -117,25 +144,29 @@ fn refuses_exchanged_operands() {
 
 #[test]
 fn refuses_a_missing_push_or_pop() {
-    let moves_sp = |item: &Item| {
-        use isa::Inst::*;
-        matches!(item, Item::Inst(Push(_) | Pop(_) | RealPush { .. } | RealPop { .. } | Alu { rd: Reg::SP, .. }))
-    };
+    use isa::Inst::*;
+    let moves_sp =
+        |inst: &_| matches!(inst, Push(_) | Pop(_) | RealPush { .. } | RealPop { .. } | Alu { rd: Reg::SP, .. });
     assert_refused(&["sp should be"], delete_if(moves_sp));
 }
 
 #[test]
 fn refuses_a_return_through_another_register() {
-    assert_refused(&["control goes to the wrong code"], |item| {
-        if matches!(item, Item::Inst(inst) if inst.ends_flow()) {
-            *item = Item::Inst(isa::Inst::Bx(Reg::R1));
+    assert_refused(&["control goes to the wrong code"], |action| {
+        if matches!(action, Action::Inst(inst) if inst.ends_flow()) {
+            *action = isa::Inst::Bx(Reg::R1).into();
         }
     });
 }
 
 #[test]
+fn refuses_a_call_that_does_not_list_what_it_reads() {
+    assert_call_refused("r0 should hold", |call| call.reads = call.reads - Reg::R0);
+}
+
+#[test]
 fn refuses_a_safepoint_without_a_map() {
-    assert_refused(&["has no map"], delete_if(|item| matches!(item, Item::Safepoint(_))));
+    assert_call_refused("has no map", |call| call.map = None);
 }
 
 #[test]

@@ -1,98 +1,25 @@
 //! Reads an image out as a sequence of elements, so that the ELF and assembly writers have nothing left to decide.
 
-use super::node::{HALFWORD, Literal, Node, Place, Switch, Text, WORD};
+use super::element::{Element, HALFWORD, Literal, Place, SectionKind, WORD};
+use super::node::{Node, Switch, Text};
 use super::reference::{Kind, Reference, THUMB_BIT, in_reach};
 use super::relax::Addresses;
-use super::{Image, straight};
+use super::straight;
 use crate::abi::frame::FrameLayout;
-use crate::abi::frame_map::{INDEX_SECTION, TABLE_SECTION};
+use crate::abi::frame_map::FrameMap;
 use crate::abi::registers::SCRATCH;
 use crate::isa::encodings::{PC_AHEAD, form};
-use crate::isa::{Address, CompareOp, Direction, Flags, Form, Inst, Operand, Reg, Shift, Width};
+use crate::isa::{Address, CompareOp, Direction, Flags, Inst, Operand, Reg, Shift, Width};
 use crate::object::{Code, Item, Object, Piece, Prefix, Section, Symbol, Word};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SectionKind {
-    Code,
-    ReadOnly,
-    Zeroed,
-    FrameTable,
-    FrameIndex,
-    /// Not part of the image: the ELF writer makes these from its notes.
-    Debug(gimli::SectionId),
-}
-
-impl SectionKind {
-    pub fn name(self) -> &'static str {
-        match self {
-            SectionKind::Code => ".text",
-            SectionKind::ReadOnly => ".rodata",
-            SectionKind::Zeroed => ".bss",
-            SectionKind::FrameTable => TABLE_SECTION,
-            SectionKind::FrameIndex => INDEX_SECTION,
-            SectionKind::Debug(id) => id.name(),
-        }
-    }
-
-    pub fn alignment(self) -> u32 {
-        if matches!(self, SectionKind::FrameTable | SectionKind::Debug(_)) { 1 } else { WORD }
-    }
-
-    /// Whether the section refers to the ABI version. Any of these may be all that a link keeps of the object.
-    pub fn checks_version(self) -> bool {
-        matches!(self, SectionKind::Code | SectionKind::ReadOnly)
-    }
-}
-
-/// What the linker fills into an instruction.
-#[derive(Clone, Copy)]
-pub enum Linkage {
-    Call,
-    Jump,
-    LowHalf,
-    HighHalf,
-}
-
-/// A part of a section.
-#[derive(Clone, Copy)]
-pub enum Element<'a> {
-    /// What comes next belongs to another function, prefix and all.
-    NextFunction,
-    /// The data that comes next belongs to the symbol after it.
-    Prefix,
-    Entry(Symbol),
-    /// The code of an entry ends.
-    End(Symbol),
-    DataSymbol(Symbol),
-    DataEnd(Symbol),
-    Label(Place),
-    /// See [`Item::is_note`].
-    Note(&'a Item),
-    /// Straight-line code, encoded. [`Image::expand`] gives its elements.
-    Run(&'a [u8], &'a [Item]),
-    Instruction(Form),
-    /// Its distance operand leads to the place.
-    Reference(Form, Place),
-    /// Computes the address of the place from `pc`.
-    Computed(Form, Place),
-    Linked(Form, Linkage, Symbol),
-    /// The table of a `tbb` or `tbh` starts.
-    Table,
-    /// This many bytes hold the halfwords from the table to the target.
-    TableEntry {
-        size: u32,
-        halfwords: u32,
-        target: Place,
-    },
-    /// A word with the address of an offset in a section.
-    SectionAddress(SectionKind, u32),
-    /// A word with the address of a label, which is at this offset once the Thumb bit is set.
-    LabelAddress(Place, u32),
-    Literal(Literal),
-    Halves(u16, u16),
-    Bytes(&'a [u8]),
-    /// Zeros up to a multiple of this.
-    Align(u32),
+/// An object in which everything has its place.
+pub struct Image {
+    pub(crate) object: Object,
+    /// The symbol for [`VERSION_SYMBOL`].
+    pub(crate) version: Symbol,
+    pub(super) text: Text,
+    pub(super) addresses: Addresses,
+    pub(super) frame_map: FrameMap,
 }
 
 impl Image {

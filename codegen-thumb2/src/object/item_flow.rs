@@ -1,6 +1,6 @@
 //! How control passes through an item.
 
-use crate::object::{Item, Label, Target};
+use super::{Item, Label, Target};
 
 impl Item {
     /// The labels that it may go to, or that it takes the address of.
@@ -12,17 +12,6 @@ impl Item {
             Item::BranchOnZero { target: Target::Label(label), .. } => std::slice::from_ref(label),
             Item::Switch { targets, .. } => targets,
             _ => &[],
-        }
-    }
-
-    pub(crate) fn targets_mut(&mut self) -> &mut [Label] {
-        match self {
-            Item::Jump(Target::Label(label)) | Item::Branch(_, Target::Label(label)) | Item::CaptureReturn(label) => {
-                std::slice::from_mut(label)
-            }
-            Item::BranchOnZero { target: Target::Label(label), .. } => std::slice::from_mut(label),
-            Item::Switch { targets, .. } => targets,
-            _ => &mut [],
         }
     }
 

@@ -1,0 +1,83 @@
+//! What the code for every kind of instruction shares while a function is emitted.
+
+use crate::abi::frame::FrameLayout;
+use crate::ir::{Function, Symbol, Value};
+use crate::isa::Cells;
+use crate::machine::{Action, Block, Exit, Way};
+use crate::object::{FrameShape, Label, ReturnAddress};
+use crate::regalloc::{Allocator, Liveness, Target};
+use cranelift_entity::PrimaryMap;
+use rustc_hash::FxHashMap;
+
+/// Chooses instructions, and asks the allocator for their registers. It only ever adds to the code.
+pub struct Emitter<'a> {
+    pub target: Target<'a>,
+    pub function: &'a Function,
+    pub liveness: &'a Liveness,
+    pub allocator: Allocator<'a>,
+    /// Label `n` is that of the function's block `n`. Further ones come after them.
+    pub blocks: PrimaryMap<Label, Block>,
+    /// The block that jumps to a routine which stops the program, for each shape of the frame.
+    failures: FxHashMap<(Symbol, FrameShape), Label>,
+}
+
+impl<'a> Emitter<'a> {
+    pub fn new(allocator: Allocator<'a>) -> Emitter<'a> {
+        let Allocator { target, function, liveness, .. } = allocator;
+        let empty = |block| Block {
+            cold: liveness.blocks[block].cold,
+            depth: liveness.blocks[block].depth,
+            ..Block::default()
+        };
+        let blocks = function.blocks.keys().map(empty).collect();
+        Emitter { target, function, liveness, allocator, blocks, failures: FxHashMap::default() }
+    }
+
+    pub fn emit(&mut self, action: impl Into<Action>) {
+        self.allocator.code.push(action);
+    }
+
+    pub fn routine(&self, name: &str) -> Symbol {
+        self.target.symbols.runtime(name)
+    }
+
+    /// A new block that has only an exit.
+    pub fn add_exit_block(&mut self, exit: Exit, cold: bool) -> Label {
+        self.blocks.push(Block { exit, exit_origin: self.allocator.code.origin, cold, ..Block::default() })
+    }
+
+    /// The jump to a routine that stops the program, which may follow the return address for a backtrace.
+    pub fn stop(&self, routine: Symbol) -> Exit {
+        let reads = match self.frame_shape().return_address {
+            ReturnAddress::In(register) => register.into(),
+            ReturnAddress::Slot(_) => Cells::NONE,
+        };
+        Exit::Leave { way: Way::Stop(routine), reads }
+    }
+
+    /// A block that stops the program from the present frame.
+    pub fn failure(&mut self, routine: Symbol) -> Label {
+        let shape = self.frame_shape();
+        if let Some(&known) = self.failures.get(&(routine, shape)) {
+            return known;
+        }
+        let label = self.add_exit_block(self.stop(routine), true);
+        self.failures.insert((routine, shape), label);
+        label
+    }
+
+    pub fn frame_shape(&self) -> FrameShape {
+        let (state, value) = (self.allocator.state(), self.liveness.return_address);
+        let words = state.stack.len() as u32;
+        let return_address = match self.allocator.slot(value) {
+            Some(slot) => ReturnAddress::Slot(words - 1 - slot as u32),
+            None => ReturnAddress::In(state.register_of(value).expect("it is somewhere").core()),
+        };
+        FrameShape { words, return_address }
+    }
+
+    /// The map of the present frame, with these slots beyond the stack.
+    pub fn frame_map(&self, extra: &[Option<Value>]) -> FrameLayout {
+        self.allocator.state().frame(extra, self.function, self.liveness.return_address)
+    }
+}

@@ -1,0 +1,9 @@
+//! The steps. Each file's header says why its change is sound.
+
+pub mod erratum;
+pub mod jumps;
+pub mod order;
+pub mod result_flags;
+pub mod returns;
+pub mod reuse_flags;
+pub mod tails;
