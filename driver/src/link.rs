@@ -25,6 +25,7 @@ pub struct Link<'a> {
     pub object: PathBuf,
     pub native: NativeParts,
     pub is_static: bool,
+    /// Whether size matters so little that the runtime brings its checks and its quicker ways.
     pub checks_collector: bool,
     pub defaults: &'a RuntimeDefaults,
     /// For a board.
@@ -35,7 +36,8 @@ impl Link<'_> {
     /// The executable, in the cache.
     pub fn execute(self, target: &Target, cache: &Cache) -> Result<PathBuf> {
         let mut gcc = target.linker();
-        gcc.args(self.is_static.then_some("-static")).args(self.checks_collector.then_some(rts::STRESS_LINK_FLAG));
+        gcc.args(self.is_static.then_some("-static"));
+        gcc.args(if self.checks_collector { &[rts::STRESS_LINK_FLAG, rts::SPEED_LINK_FLAG][..] } else { &[] });
         // Its messages are read below.
         gcc.env("LC_ALL", "C");
         let NativeParts { files, libraries, options, left_out } = self.native;

@@ -42,7 +42,7 @@ fn layouts() -> String {
         numbers!(descriptor: SATURATING_ENTRY, RECORD_POINTERS, RECORD_TYPE, RECORD_NAME),
         numbers!(descriptor: SELECTOR_RESULT, SELECTOR_OFFSETS),
         numbers!(frame_map: GAP_BITS, LAYOUT_UNIT, DIGIT_BITS),
-        numbers!(registers: HEAP_SLACK_WORDS),
+        numbers!(registers: HEAP_SLACK_WORDS, HEAP_PRELOAD_BYTES),
         numbers!(runtime: MOST_APPLIED, MANY_HELD),
         define("CONS_WORD_OFFSET", descriptor::word_offset(Core::Cons.declaration().1 as u32)),
         Core::ALL.map(core_offset).concat(),

@@ -10,10 +10,17 @@ Word clean_element_bytes(Word descriptor)
     return descriptor && is_record(descriptor) ? field_count(descriptor) * WORD : WORD;
 }
 
+Word clean_array_words(Node array)
+{
+    if (array[HEADER] == CORE(STRING))
+        return words_for(STRING_BYTES + array[SIZE]);
+    return words_for(ARRAY_ELEMENTS + array[SIZE] * clean_element_bytes(array[ELEMENT_DESCRIPTOR]));
+}
+
 static Word scan_array(Node array, SlotVisitor *visit)
 {
     Word element = array[ELEMENT_DESCRIPTOR], bytes = clean_element_bytes(element);
-    Word pointers = element_pointer_count(element), words = words_for(ARRAY_ELEMENTS + array[SIZE] * bytes);
+    Word pointers = element_pointer_count(element), words = clean_array_words(array);
     if (visit && pointers)
         for (Word *row = array + ELEMENTS; row < array + words; row += bytes / WORD)
             for (Word field = 0; field < pointers; field++)
@@ -32,7 +39,7 @@ Word clean_scan_node(Node node, SlotVisitor *visit)
         if (header == CORE(ARRAY))
             return scan_array(node, visit);
         if (header == CORE(STRING))
-            return words_for(STRING_BYTES + node[SIZE]);
+            return clean_array_words(node);
         return FIELDS + (header == CORE(REAL) ? REAL_WORDS : 1);
     } else {
         fields = field_count(header);

@@ -11,6 +11,9 @@
 #define INLINE static inline __attribute__((always_inline))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
+/* Null unless something else pulls its file from the archive. */
+#define OPTIONAL __attribute__((weak, visibility("hidden")))
+
 typedef uintptr_t Word;
 typedef Word *Node;
 
@@ -76,6 +79,7 @@ INLINE Word thunk_fields(Word arity) { return arity % UNBOXED_FACTOR; }
 INLINE Word thunk_pointers(Word arity) { return thunk_fields(arity) - arity / UNBOXED_FACTOR; }
 
 INLINE Word least(Word first, Word second) { return first < second ? first : second; }
+INLINE Word greatest(Word first, Word second) { return first > second ? first : second; }
 INLINE Word words_for(Word bytes) { return (bytes + WORD - 1) / WORD; }
 INLINE const Text *string_text(Node string) { return (const Text *)&string[SIZE]; }
 
@@ -86,6 +90,9 @@ typedef void SlotVisitor(Node *slot);
 Word clean_scan_node(Node node, SlotVisitor *visit);
 
 INLINE Word node_words(Node node) { return clean_scan_node(node, 0); }
+
+/* The size of a string or array. */
+Word clean_array_words(Node array);
 
 /* The size of an array's elements. */
 Word clean_element_bytes(Word descriptor);

@@ -1,6 +1,7 @@
 /* The runtime's flags. They come first on the command line, and the program gets what follows them. */
 #include "options.h"
 #include "exit.h"
+#include "platform/tuning.h"
 
 #include <string.h>
 
@@ -11,7 +12,7 @@ DEFAULT Word heap_size = 0;
 DEFAULT Word ab_stack_size = 0;
 DEFAULT Word flags = 0;
 DEFAULT Word heap_size_multiple = 6 * MULTIPLE_UNIT;
-DEFAULT Word initial_heap_size = 5 << 20;
+DEFAULT Word initial_heap_size = IS_BOARD ? 5 << 20 : 256 << 10; /* half of a Raspberry Pi 2's L2 cache */
 
 int global_argc;
 char **global_argv;

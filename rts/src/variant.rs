@@ -69,7 +69,7 @@ impl Variant {
             }
             (Some(console), "platform/board/own_streams.c") => *console == Console::Own,
             (Some(console), "platform/board/hostless.c") => *console != Console::Semihosting,
-            (Some(_), "heap/copy.c" | "heap/stress.c") => false,
+            (Some(_), "heap/copy.c" | "heap/stress.c" | "heap/zones.c") => false,
             (Some(_), _) => !source.starts_with("platform/linux"),
         };
         is_wanted && (source.ends_with(".c") || source.ends_with(".S"))

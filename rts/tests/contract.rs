@@ -4,14 +4,19 @@ use abc_parser::{Directive, Instruction, Item};
 use clean_thumb_rts::{LINUX_ARCHIVE, ROOTS, SYSTEM_ABC};
 use codegen_thumb2::abi::descriptor::Core;
 use codegen_thumb2::abi::{VERSION_SYMBOL, runtime};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
 
 fn symbols(filter: &str) -> BTreeSet<String> {
+    list(&["--just-symbols", "--special-syms", filter])
+}
+
+/// The lines that `nm` prints for the archive.
+fn list(options: &[&str]) -> BTreeSet<String> {
     let archive = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&archive, LINUX_ARCHIVE).unwrap();
     let mut command = Command::new("arm-linux-gnueabihf-nm");
-    let listed = command.args(["--just-symbols", "--special-syms", filter]).arg(archive.path()).output();
+    let listed = command.args(options).arg(archive.path()).output();
     String::from_utf8(listed.expect("binutils are installed").stdout).unwrap().lines().map(String::from).collect()
 }
 
@@ -60,4 +65,25 @@ fn system_starts_with_the_core_descriptors_and_calls_functions_that_exist() {
         .map(Core::declaration)
         .map(|(label, arity, name)| (system.find(label).unwrap(), arity, name.as_bytes()));
     assert_eq!(descriptors[..core.len()], core);
+}
+
+/// Takes away the files that need no other, until none is left.
+#[test]
+fn the_files_of_the_runtime_form_layers() {
+    let files_and_symbols = |filter| -> Vec<(String, String)> {
+        let lines = list(&["--print-file-name", "--extern-only", filter]);
+        let split = |line: &str| Some((line.split(':').nth(1)?.into(), line.split_whitespace().last()?.into()));
+        lines.iter().filter_map(|line| split(line)).collect()
+    };
+    let homes: BTreeMap<_, _> =
+        files_and_symbols("--defined-only").into_iter().map(|(file, name)| (name, file)).collect();
+    let needs = files_and_symbols("--undefined-only");
+    let mut uses: BTreeSet<_> = needs.iter().filter_map(|(file, name)| Some((file, homes.get(name)?))).collect();
+    assert!(!uses.is_empty());
+    while !uses.is_empty() {
+        let users: BTreeSet<_> = uses.iter().map(|&(user, _)| user).collect();
+        let before = uses.len();
+        uses.retain(|(_, used)| users.contains(used));
+        assert!(uses.len() < before, "a circle is among {uses:#?}");
+    }
 }

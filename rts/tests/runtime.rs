@@ -1,6 +1,6 @@
 //! Links the runtime with the hand-written programs in `programs/`, and runs them under qemu-arm.
 
-use clean_thumb_rts::{LINK_FLAGS, LINUX_ARCHIVE, STRESS_LINK_FLAG};
+use clean_thumb_rts::{LINK_FLAGS, LINUX_ARCHIVE, SPEED_LINK_FLAG, STRESS_LINK_FLAG};
 use std::fs::{self, File};
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
@@ -86,9 +86,9 @@ fn collectors_need_no_stack_for_long_chains() {
 }
 
 #[test]
-fn three_quarters_of_the_heap_may_be_live() {
+fn nine_tenths_of_the_heap_may_be_live() {
     let program = Program::build("heap.c", &["-static"]);
-    for arguments in ["-h 4000 150", "-h 100k 3840", "-h 8m 314573"] {
+    for arguments in ["-h 4000 150", "-h 100k 4800", "-h 8m 398000"] {
         program.succeeds(arguments);
     }
     assert_fails(&program.run("-h 100k 5120"), "the heap is full at 100k; -h sets");
@@ -105,7 +105,7 @@ fn strings_arrays_and_applications_agree_with_c() {
 
 #[test]
 fn numbers_lines_and_strings_are_read_and_written_as_c_does() {
-    Program::build("transfer.c", &[]).succeeds("");
+    Program::build("transfer.c", &[SPEED_LINK_FLAG]).succeeds("");
 }
 
 #[test]
@@ -125,6 +125,19 @@ fn memory_follows_the_live_data() {
     }
     let reports = program.succeeds("-gc -st -t dive 2");
     assert!(reports.starts_with("C>Heap use after copying: 0 bytes\nStack use: ") && reports.contains("Total: "));
+}
+
+#[test]
+fn resident_memory_stays_within_the_ceiling_and_falls_again() {
+    let program = Program::build("memory.c", &["-Wl,--wrap=madvise"]);
+    for arguments in ["-h 24m ceiling", "-h 24m -gcm ceiling", "-h 3m ceiling"] {
+        program.succeeds(arguments);
+    }
+}
+
+#[test]
+fn the_heap_fits_in_given_memory_and_can_be_reset() {
+    Program::build("memory.c", &["-Wl,--wrap=madvise"]).succeeds("-h 1m given");
 }
 
 #[test]

@@ -34,3 +34,6 @@ pub const VALUES: RegSet = RegSet::of(&ARGUMENTS).with(EXTRA);
 
 /// Words that may be allocated after a heap check.
 pub const HEAP_SLACK_WORDS: u32 = 64;
+/// How far past [`HEAP`] a heap check preloads. Stores that miss the cache make a Cortex-A7 stream them past it, and a
+/// load of a new node then waits for memory.
+pub const HEAP_PRELOAD_BYTES: u32 = 192;

@@ -63,9 +63,9 @@ pub const ARRAY_UNFILLED: &str = "clean_array_unfilled";
 pub const STRING_OF_WORDS: &str = "clean_string_of_words";
 /// Takes a size.
 pub const STRING_UNFILLED: &str = "clean_string_unfilled";
-/// Takes the address of a length with bytes after it, outside the heap: a copy as a string.
+/// Takes the address of a length with bytes after it, in the heap or outside: a copy as a string.
 pub const STRING_FROM_C: &str = "clean_string_from_c";
-/// Takes the address of elements outside the heap, whose number is two words before them, their descriptor word and
+/// Takes the address of elements, likewise, whose number is two words before them, their descriptor word and
 /// their size in bytes: a copy as an array.
 pub const ARRAY_FROM_C: &str = "clean_array_from_c";
 

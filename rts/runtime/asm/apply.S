@@ -41,6 +41,7 @@ second  .req r6
 /* Makes the function's node with `total` staged arguments more; SCRATCH is its descriptor word. Gives that node, and
  * in r1 the staged word after those. It keeps EXTRA. */
 routine clean_extend
+        preload_heap
         ldrh    held, [SCRATCH, #ARITY]
         add     header, SCRATCH, total, lsl #ARITY_SHIFT
         add     total, held
@@ -68,6 +69,7 @@ routine clean_extend
 3:      ldr     first, [HEAP, #ARGUMENT_BLOCK]
         b       2b
 end_routine clean_extend
+        preload_heap
 
 /* The saturating entry of a function that has none of its own: adds all arguments but the last, and applies that. */
 routine clean_saturate
@@ -102,6 +104,7 @@ routine clean_add_argument_\held
         b.w     clean_saturate
 2:      collect_and_retry 2, clean_add_argument_\held
 1:      bhs     2b
+        preload_heap
 .endm
 
 add_argument 0

@@ -26,6 +26,7 @@ high    .req r5
 
 /* Leaves the new array in r0, its elements at HEAP and its end in SCRATCH. */
 .macro array_header
+        preload_heap
         core_header header, CORE_ARRAY
         strd    header, size, [HEAP]
         str     element, [HEAP, #ARRAY_DESCRIPTOR]
@@ -41,6 +42,7 @@ high    .req r5
         add     EXTRA, size, #STRING_BYTES + WORD - 1
         bic     EXTRA, #WORD - 1
         check_room \full
+        preload_heap
         core_header header, CORE_STRING
         strd    header, size, [HEAP]
         mov     r0, HEAP
@@ -91,7 +93,7 @@ routine clean_array_of_words
 1:      collect_and_retry 0, clean_array_of_words, clean_make_room
 end_routine clean_array_of_words
 
-/* See ARRAY_UNFILLED. It keeps r6, and leaves the array's end in HEAP. */
+/* See ARRAY_UNFILLED. */
 routine clean_array_unfilled
         array_bytes
         check_room 1f
@@ -109,7 +111,7 @@ routine clean_string_of_words
 1:      collect_and_retry 0, clean_string_of_words, clean_make_room
 end_routine clean_string_of_words
 
-/* See STRING_UNFILLED. It keeps r6. */
+/* See STRING_UNFILLED. */
 routine clean_string_unfilled
         allocate_string 1f
         mov     HEAP, SCRATCH
@@ -117,51 +119,44 @@ routine clean_string_unfilled
 1:      collect_and_retry 0, clean_string_unfilled, clean_make_room
 end_routine clean_string_unfilled
 
-source  .req r6
-target  .req r1
-
-/* Copies `bytes` from `source` to `target`, and returns to the address that was pushed. Keeps r0.
- * It reads no byte too many, since C's memory may end there. */
-routine clean_copy_from_c
-        stacked 1
-        b       2f
-1:      ldr     r3, [source], #WORD
-        stm     target!, {r3}
-2:      subs    bytes, #WORD
-        bhs     1b
-        adds    bytes, #WORD
-        b       4f
-3:      ldrb    r3, [source, bytes]
-        strb    r3, [target, bytes]
-4:      subs    bytes, #1
-        bhs     3b
-        pop     {pc}
-end_routine clean_copy_from_c
-
-/* See STRING_FROM_C. */
-routine clean_string_from_c
+/* Goes on as the C function at r4, which may collect. */
+routine clean_jump_to_c
         save    lr
-        adds    source, r0, #WORD
-        ldr     size, [r0]
-        bl      clean_string_unfilled
+        align_stack r5
+        bl      clean_call_c
         frame   1, 0, 0
-        ldr     bytes, [r0, #ARRAY_SIZE]
-        add     target, r0, #STRING_BYTES
-        b       clean_copy_from_c
+        mov     sp, EXTRA
+        pop     {pc}
+end_routine clean_jump_to_c
+
+/* See STRING_FROM_C. A text is aligned, so the rest of its last word may be read. */
+routine clean_string_from_c
+#if FAVOURS_SPEED
+        ldr     r5, [r0]
+        adds    EXTRA, r5, #STRING_BYTES + WORD - 1
+        bcs     2f
+        bic     EXTRA, #WORD - 1
+        check_room 2f
+        preload_heap
+        core_header header, CORE_STRING
+        mov     r1, r0
+        mov     r0, HEAP
+        stm     HEAP!, {header, r5}
+        cbz     r5, 3f
+1:      ldr     r3, [r1, #WORD]!
+        subs    r5, #WORD
+        stm     HEAP!, {r3}
+        bhi     1b
+3:      bx      lr
+#endif
+2:      ldr     r4, =clean_import_string
+        b       clean_jump_to_c
 end_routine clean_string_from_c
 
 /* See ARRAY_FROM_C. */
 routine clean_array_from_c
-        save    bytes, lr
-        mov     source, r0
-        ldr     size, [source, #ARRAY_SIZE - ARRAY_ELEMENTS]
-        bl      clean_array_unfilled
-        frame   2, 1, 0
-        restore bytes
-        ldr     r3, [r0, #ARRAY_SIZE]
-        muls    bytes, r3
-        add     target, r0, #ARRAY_ELEMENTS
-        b       clean_copy_from_c
+        ldr     r4, =clean_import_array
+        b       clean_jump_to_c
 end_routine clean_array_from_c
 
 /* See RESERVE. */

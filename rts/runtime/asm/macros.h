@@ -1,5 +1,6 @@
 /* What every assembly file starts with. codegen-thumb2's abi module states the convention that routines follow. */
 #include "abi.h"
+#include "platform/tuning.h"
 
         .syntax unified
         .thumb
@@ -20,6 +21,11 @@
 
 /* Shifts the evaluated bit of a header into the N flag, and the Thumb bit next to it. */
 #define EVALUATED_TO_SIGN (31 - EVALUATED_BIT)
+
+#define UNBOXED_SHIFT 8
+#if UNBOXED_FACTOR != 1 << UNBOXED_SHIFT
+#error "a thunk's arity word has its number of fields in the low byte"
+#endif
 
 /* A further global name within a routine. */
 .macro entry name
@@ -119,6 +125,13 @@
         bcs     \full
         cmp     SCRATCH, HEAP_LIMIT
         bhi     \full
+.endm
+
+/* Where a routine allocates: see HEAP_PRELOAD_BYTES. */
+.macro preload_heap
+#if FAVOURS_SPEED
+        pld     [HEAP, #HEAP_PRELOAD_BYTES]
+#endif
 .endm
 
 /* Word 0 of a core node without arguments. */

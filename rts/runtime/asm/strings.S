@@ -84,6 +84,7 @@ result  .req r6
         add     EXTRA, length, #STRING_BYTES + WORD - 1
         bic     EXTRA, #WORD - 1
         check_room \full
+        preload_heap
         core_header header, CORE_STRING
         mov     result, HEAP
         stm     HEAP!, {header, length}
@@ -219,6 +220,7 @@ end_routine clean_format_int
 routine ItoAC
         cmp     HEAP, HEAP_LIMIT
         bhs     1f
+        preload_heap
         mov     result, lr
         .cfi_register lr, result
         add     length, HEAP, #STRING_BYTES + MOST_DIGIT_BYTES

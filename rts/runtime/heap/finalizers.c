@@ -1,6 +1,4 @@
-/* Finalizers: nodes that name a C function to call once they are unreachable. Their list does not keep them alive.
- * Only programs that mention the list link this file. */
-#include "heap.h"
+#include "finalizers.h"
 
 /* A finalizer's first field is the next one; this is its argument block. */
 typedef struct {
@@ -8,17 +6,18 @@ typedef struct {
     Word argument;
 } Action;
 
-Node clean_finalizer_list = (Node)(CORE(NIL) - TAG + STATIC_NODE);
+#define END_OF_LIST ((Node)(CORE(NIL) - TAG + STATIC_NODE))
+
+Node clean_finalizer_list = END_OF_LIST;
 
 /* The block decides, since a thunk that evaluates to a finalizer becomes a second node with the same block. */
-void clean_sweep_finalizers(const Reached *reached, SlotVisitor *keep)
+void clean_sweep_finalizers(const Collection *collection)
 {
     Node *link = &clean_finalizer_list;
     while (contains(clean_heap.whole, *link)) {
         Node finalizer = *link;
-        if (reached->node(finalizer) || reached->block((Word *)finalizer[BLOCK], false)) {
-            keep(link);
-            link = (Node *)*link + FIELDS;
+        if (collection->has_node(finalizer) || collection->has_unboxed_block((Word *)finalizer[BLOCK])) {
+            link = (Node *)collection->keep(link) + FIELDS;
         } else {
             const Action *action = (const Action *)finalizer[BLOCK];
             *link = (Node)finalizer[FIELDS];
@@ -29,9 +28,8 @@ void clean_sweep_finalizers(const Reached *reached, SlotVisitor *keep)
 
 void clean_visit_finalizers(SlotVisitor *visit)
 {
-    for (Node *link = &clean_finalizer_list; contains(clean_heap.whole, *link);) {
-        Node finalizer = *link;
+    for (Node *link = &clean_finalizer_list; contains(clean_heap.whole, *link); link = (Node *)*link + FIELDS)
         visit(link);
-        link = (Node *)finalizer + FIELDS;
-    }
 }
+
+void clean_forget_finalizers(void) { clean_finalizer_list = END_OF_LIST; }

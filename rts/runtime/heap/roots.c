@@ -1,6 +1,7 @@
 /* Finds the roots. They reach the collector in batches, so that a deep stack does not cost a call for each. */
+#include "roots.h"
 #include "frame_map.h"
-#include "heap.h"
+#include "machine.h"
 
 Word clean_caf_list;
 
@@ -97,4 +98,11 @@ Word clean_visit_roots(Range range, RootVisitor *visit)
     for (const Held *held = clean_held; held; held = held->outer)
         visit_slots(&walk, (Word *)held->slots, held->count);
     return range_bytes((Range){clean_machine.frame, visit_stack(&walk)});
+}
+
+void clean_forget_roots(void)
+{
+    for (; clean_caf_list; clean_caf_list = AT(Word, clean_caf_list, CAF_LINK))
+        *(Word *)(clean_caf_list + CAF_STATE) = 0;
+    clean_held = NULL;
 }

@@ -1,6 +1,9 @@
-/* The checks of -gcstress and -gcalways. They find their way with memory of their own, and change nothing in the heap.
- */
-#include "heap.h"
+/* The checks find their way with memory of their own, and change nothing in the heap. */
+#include "stress.h"
+#include "exit.h"
+#include "finalizers.h"
+#include "machine.h"
+#include "roots.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -23,8 +26,8 @@ static Word peak_live, peak_stack;
 
 void clean_note_peaks(Word live_bytes, Word stack_bytes)
 {
-    peak_live = live_bytes > peak_live ? live_bytes : peak_live;
-    peak_stack = stack_bytes > peak_stack ? stack_bytes : peak_stack;
+    peak_live = greatest(peak_live, live_bytes);
+    peak_stack = greatest(peak_stack, stack_bytes);
 }
 
 static Word take(Word *peak)
@@ -65,17 +68,24 @@ static void check_slot(Node *slot)
     require(((Word)*slot ^ POISON * (UINTPTR_MAX / UINT8_MAX)) != 0, slot, "holds poison");
 }
 
+/* A root may be forged, but marking takes an unaligned word in a node for its header. */
+static void check_field(Node *slot)
+{
+    check_slot(slot);
+    require((Word)*slot % WORD == 0, slot, "holds an unaligned pointer");
+}
+
 static void check_node(Node node)
 {
     Word header = node[HEADER];
     bool is_tagged = header % WORD == TAG || header % WORD == THUMB_BIT;
     require(is_tagged && header >= (Word)__executable_start && header < (Word)_edata, node, "has no valid header");
     see(node, node_words(node));
-    clean_scan_node(node, check_slot);
+    clean_scan_node(node, check_field);
     Word *block = has_block(header) ? (Word *)node[BLOCK] : NULL;
     if (contains(clean_heap.whole, block) && see(block, field_count(header) - 1))
         for (Word i = 0; i < block_pointer_count(header); i++)
-            check_slot((Node *)block + i);
+            check_field((Node *)block + i);
 }
 
 static void check_roots(Node **slots, Node **end)

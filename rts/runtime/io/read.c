@@ -3,6 +3,7 @@
 #include "file.h"
 #include "text/real.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -174,7 +175,7 @@ static const char *find_either_line_end(Bytes bytes)
 }
 
 /* In a data file, a carriage return without a line feed ends a line too. */
-const Text *clean_read_line(Handle file)
+static __attribute__((noinline)) const Text *read_any_line(Handle file)
 {
     Stream *stream = input_of(file);
     empty_buffer();
@@ -187,4 +188,30 @@ const Text *clean_read_line(Handle file)
             break;
     }
     return buffer;
+}
+
+/* Has the top bit of the first byte that is a line feed, and no lower bit. */
+INLINE Word find_line_feed(Word bytes)
+{
+    const Word EACH_BYTE = 0x01010101, differences = bytes ^ '\n' * EACH_BYTE;
+    return (differences - EACH_BYTE) & ~differences & 0x80 * EACH_BYTE;
+}
+
+/* A short line of text that has wholly arrived is found and copied in one pass. */
+const Text *clean_read_line(Handle file)
+{
+    Stream *stream = input_of(file);
+    Bytes bytes = buffered_input(stream);
+    Text *line = buffer;
+    if (FAVOURS_SPEED && line && bytes.end - bytes.start >= FIRST_BUFFER_BYTES && !holds_binary_data(file))
+        for (Word length = 0, word; length < FIRST_BUFFER_BYTES; length += WORD) {
+            memcpy(&word, bytes.start + length, WORD);
+            memcpy(line->bytes + length, &word, WORD);
+            Word found = find_line_feed(word);
+            if (found) {
+                consume_input(stream, line->length = length + __builtin_ctz(found) / CHAR_BIT + 1);
+                return line;
+            }
+        }
+    return read_any_line(file);
 }

@@ -65,7 +65,7 @@ const Text *clean_real_text(double number)
         Word length;
         char bytes[REAL_TEXT_BYTES];
     } text;
-    char *end = FAVOURS_SPEED ? clean_format_real_quickly(text.bytes, number) : NULL;
+    char *end = FAVOURS_SPEED && clean_format_real_quickly ? clean_format_real_quickly(text.bytes, number) : NULL;
     text.length = end ? (Word)(end - text.bytes) : clean_platform_format_real(text.bytes, number);
     return (const Text *)&text;
 }

@@ -22,8 +22,6 @@ enum {
     GUARD = 128 * KB,
     SIGNAL_STACK = 64 * KB,
     LARGEST_DEFAULT_HEAP = 1536 * MB,
-    /* Less than this is not worth the page faults that bring it back. */
-    LEAST_RELEASE = 512 * KB,
 };
 
 static Range guard;
@@ -112,8 +110,6 @@ Range clean_platform_reserve(Word bytes)
 
 void clean_platform_release(Range range)
 {
-    if (range.end < range.start + LEAST_RELEASE / WORD)
-        return;
     Word start = round_to_pages((Word)range.start), end = (Word)range.end & -page_bytes();
     if (start < end)
         madvise((void *)start, end - start, MADV_DONTNEED);

@@ -3,6 +3,7 @@
 
 #include "node.h"
 #include "text/real.h"
+#include "tuning.h"
 
 /* The words from start up to end. */
 typedef struct {
@@ -14,16 +15,6 @@ INLINE bool contains(Range range, const void *address)
 {
     return (Word)address - (Word)range.start < range_bytes(range);
 }
-
-/* A board has no command line, and no room for a second collector. The cache and the batch trade memory for speed. */
-#ifdef __linux__
-enum { IS_BOARD = false, FRAME_CACHE_SITES = 512, ROOT_BATCH = 64 };
-#else
-enum { IS_BOARD = true, FRAME_CACHE_SITES = 16, ROOT_BATCH = 8 };
-#endif
-
-/* Whether to have quicker ways beside those that would do. */
-enum { FAVOURS_SPEED = !IS_BOARD };
 
 /* Fails unless the processor has what the program was built for. */
 void clean_platform_check_processor(void);

@@ -17,7 +17,7 @@ char *clean_lay_out_real(char *text, const char digits[PRECISION], int exponent)
 /* real_quick.c. These give null for the few numbers that need exact arithmetic, and else are exact themselves. */
 
 /* Gives the text's end. */
-char *clean_format_real_quickly(char text[REAL_TEXT_BYTES], double number);
+OPTIONAL char *clean_format_real_quickly(char text[REAL_TEXT_BYTES], double number);
 
 /* Reads a decimal that stops before `end`, and gives the character after it. */
 const char *clean_parse_real_quickly(const char *text, const char *end, double *number);

@@ -46,7 +46,7 @@ static void churn(void)
         clean_collect_for(0);
     }
     Word touched = range_bytes(clean_heap.area);
-    CHECK(touched > 4 << 20 && touched < 6 << 20 && clean_machine.heap == clean_heap.area.start);
+    CHECK(touched > 200 << 10 && touched < 300 << 10 && clean_machine.heap == clean_heap.area.start);
 }
 
 static bool has_moved(Node *slot, Word code, Word first, Word second)

@@ -49,11 +49,11 @@ static void shape_array(Model *model, Word element)
     model->count = ELEMENTS + words_for(size * bytes);
 }
 
-/* An unboxed word that looks like the address of a node, or of its copy. */
+/* An unboxed word that looks like the address of a node, of its copy, or of a slot in a chain. */
 static Word misleading_word(void)
 {
     Word third = (clean_heap.whole.end - clean_heap.whole.start) / 3;
-    return (Word)(clean_heap.whole.start + below(3) * third + below(200));
+    return (Word)(clean_heap.whole.start + below(3) * third + below(200)) + (below(2) ? below(WORD) : 0);
 }
 
 #define THUNK(pointers, unboxed) {CODE(Thunk##pointers##unboxed), pointers, unboxed}
@@ -89,7 +89,14 @@ static void invent(Model *model)
         {CORE(BOOL), 0, 1},
         {CORE(REAL), 0, 2},
     };
-    const Word elements[] = {0, CORE(INT), CORE(BOOL), CORE(REAL), HOLDING(Record32, 0), HOLDING(Record03, 0)};
+    const Word elements[] = {0,
+                             CORE(INT),
+                             CORE(BOOL),
+                             CORE(REAL),
+                             HOLDING(Record32, 0),
+                             HOLDING(Record03, 0),
+                             HOLDING(Record20, 0),
+                             HOLDING(Record11, 0)};
     Word choice = below(COUNT(kinds) + COUNT(elements) + 1);
     if (choice < COUNT(kinds)) {
         shape(model, kinds[choice][0], kinds[choice][1], kinds[choice][2]);

@@ -68,6 +68,13 @@ static void collect_in_a_callback(void)
     CHECK(static_characters[200][HEADER] == CORE(CHAR) && static_characters[200][FIELDS] == 200);
 }
 
+static void share_static_nodes(void)
+{
+    reserve(8);
+    kept[0] = MAKE(CONS_HEADER, (Word)MAKE(CORE(INT), 32), (Word)MAKE(CORE(NIL), 0, 0));
+    CHECK(live_bytes() == 3 * WORD && ((Node)kept[0][FIELDS])[FIELDS] == 32 && (Node)kept[0][FIELDS + 1] == NIL);
+}
+
 static void finalize(Word amount) { finalized += amount; }
 
 static void run_finalizers(void)
@@ -95,5 +102,6 @@ void run_test(void)
     evaluate_a_chain();
     walk_frames();
     collect_in_a_callback();
+    share_static_nodes();
     run_finalizers();
 }

@@ -34,6 +34,8 @@ static void strings(void)
                                            }){right % 8, "seventh"}),
            "seventh", right % 8);
 
+    expect(CALL(CODE(clean_string_from_c), (Word)string_text(kept[1])), text + left, right);
+
     const int indices[] = {INT_MIN, -1, 0, below(LONGEST), below(LONGEST), left - 1, left, INT_MAX};
     int from = indices[below(COUNT(indices))], upto = indices[below(COUNT(indices))];
     int start = from < 0 ? 0 : from, end = upto < left ? upto + 1 : left;
@@ -65,6 +67,9 @@ static void arrays(void)
     Word from_c[] = {size % 4, 0, 7, 8, 9};
     array = (Node)CALL(CODE(clean_array_from_c), (Word)&from_c[2], CORE(INT), WORD);
     CHECK(array[SIZE] == size % 4 && !memcmp(array + ELEMENTS, &from_c[2], size % 4 * WORD));
+    array = (Node)CALL(CODE(clean_array_from_c), (Word)(array + ELEMENTS), CORE(INT), WORD);
+    CHECK(array[SIZE] == size % 4 && array[ELEMENT_DESCRIPTOR] == CORE(INT));
+    CHECK(!memcmp(array + ELEMENTS, &from_c[2], size % 4 * WORD));
 }
 
 static Node bare(Word descriptor) { return (Node)(descriptor - TAG + STATIC_NODE); }

@@ -1,7 +1,10 @@
 /* What the test programs share. Each defines run_test, which may allocate and collect. */
 #pragma once
 
+#include "exit.h"
 #include "heap/heap.h"
+#include "heap/stress.h"
+#include "machine.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,7 +31,6 @@
 #define NIL ((Node)(CORE(NIL) - TAG + STATIC_NODE))
 
 extern char **global_argv;
-void clean_collect_for(Word bytes);
 
 static inline Word below(Word bound) { return rand() % bound; }
 

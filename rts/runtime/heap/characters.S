@@ -1,5 +1,5 @@
 /* See STATIC_CHARACTERS. Only programs that mention the table link it, and only there are Chars shared. */
-#include "macros.h"
+#include "asm/macros.h"
 
         .section .rodata.static_characters, "a", %progbits
         .balign WORD

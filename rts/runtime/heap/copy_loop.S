@@ -1,4 +1,4 @@
-/* The loop of the copying collector; heap/copy.c has its rarer cases.
+/* The loop of the copying collector; copy_cases.c has its rarer cases.
  *
  * Word 0 of a node or block that has been copied is its new address, which unlike a header has both low bits clear.
  * A copy's first pointer is followed at once. Its others wait in one of three lists, whose entries are written over
@@ -8,17 +8,19 @@
  *   runs           copy, next, end    the slots from RUN_START past `copy` up to `end`
  *   record arrays  copy, next, end    the pointers of the elements up to `end`
  */
-#include "macros.h"
-#include "heap/copy.h"
+#include "asm/macros.h"
+#include "boxes.h"
+#include "copy.h"
+#include "shortcut.h"
 
-#define SECOND_FIELD (FIRST_FIELD + WORD)
 #define NODE_BYTES (THUNK_WORDS * WORD)
 #define RUN_START ARRAY_ELEMENTS
 #define PENDING_NEXT WORD
 #define PENDING_END (2 * WORD)
-#define UNBOXED_SHIFT 8
+#define BYTE_SHIFT 3
+#define PRELOAD_BYTES 128
 
-#if RUN_START != NODE_BYTES || UNBOXED_FACTOR != 1 << UNBOXED_SHIFT
+#if RUN_START != NODE_BYTES
 #error "a block directly after its node must start where an array's elements do"
 #endif
 
@@ -55,12 +57,32 @@ cons    .req r9
 /* The locals, at sp. */
 #define ROOTS 0
 #define ROOTS_END WORD
+#define SPARE (2 * WORD)
 
-.macro unless_in_from_space address, target
+.macro if_outside address, target
         sub     SCRATCH, \address, from
         cmp     SCRATCH, span
         bhs     \target
 .endm
+
+/* A copied block starts with its new address. So may an unboxed word, which then only delays a shortcut. */
+.macro if_block_reached block, target, spare
+        ldr     SCRATCH, =clean_copier
+        ldr     \spare, [\block]
+        ldr     SCRATCH, [SCRATCH, #COPIER_TO]
+        cmp     \spare, SCRATCH
+        it      hs
+        cmphs   free, \spare
+        bhi     \target
+.endm
+
+.macro load_header object, reached, header
+        ldr     \header, [\object]
+        lsls    SCRATCH, \header, #EVALUATED_TO_SIGN
+        beq     \reached
+.endm
+
+        shortcut_routine clean_copy_shortcut
 
 /* Adds the entry at `node` to the runs; its first word is in place. Changes `first`. */
 .macro add_run end
@@ -68,17 +90,6 @@ cons    .req r9
         ldr     first, [SCRATCH, #COPIER_RUNS]
         strd    first, \end, [node, #PENDING_NEXT]
         str     node, [SCRATCH, #COPIER_RUNS]
-.endm
-
-/* Calls C, which may copy. Keeps `count`. */
-.macro call function
-        ldr     SCRATCH, =clean_copier
-        str     free, [SCRATCH, #COPIER_FREE]
-        mov     free, run_end
-        bl      \function
-        mov     run_end, free
-        ldr     free, =clean_copier
-        ldr     free, [free, #COPIER_FREE]
 .endm
 
         .weak   static_characters
@@ -106,9 +117,12 @@ routine clean_copy_roots
 .Lfollow_first:
         mov     node, first
 .Lvisit:
-        unless_in_from_space node, .Lnext
+        if_outside node, .Lnext
 .Linside:
         ldr     header, [node]
+        pld     [node, #PRELOAD_BYTES]          @ lazy lists run upwards, and strict structures downwards
+        pld     [node, #-PRELOAD_BYTES]
+        pld     [free, #PRELOAD_BYTES]
         AT_EACH_USE(load_cons)
         cmp     header, cons
         beq     .Lpair
@@ -255,16 +269,10 @@ routine clean_copy_roots
         stm     free!, {header, first}
         adds    free, #WORD
         ldr     header, [node, #ARGUMENT_BLOCK]
-        unless_in_from_space header, .Lblock_placed
+        if_outside header, .Lblock_placed
         cmp     count, #1
         bls     .Lunboxed_block
-        ldr     first, [header]
-        ldr     SCRATCH, =clean_copier
-        ldr     SCRATCH, [SCRATCH, #COPIER_TO]
-        cmp     first, SCRATCH
-        it      hs
-        cmphs   free, first
-        bhi     .Lshared_block
+        if_block_reached header, .Lshared_block, first
         str     free, [slot, #ARGUMENT_BLOCK - FIRST_FIELD]
         str     free, [header]
         subs    count, #1
@@ -282,10 +290,28 @@ routine clean_copy_roots
         mov     header, first
         b       .Lblock_placed
 .Lunboxed_block:
-        mov     r0, header
-        subs    r1, second, #1
-        call    clean_copy_unboxed_block
-        mov     header, r0
+        ldr     node, =clean_copier
+        movs    first, #1
+        ldr     SCRATCH, [node, #COPIER_MARKS]
+        strb    first, [node, #COPIER_HAS_MARKS]
+        ubfx    node, header, #MARK_SHIFT, #BYTE_SHIFT
+        add     SCRATCH, SCRATCH, header, lsr #MARK_SHIFT + BYTE_SHIFT
+        lsls    first, node
+        ldrb    node, [SCRATCH]
+        tst     node, first
+        orr     node, first
+        ldr     first, [header]
+        bne     .Lshared_block
+        strb    node, [SCRATCH]
+        mov     node, free
+        str     free, [header]
+        subs    second, #2
+1:      stm     free!, {first}
+        ldr     first, [header, #WORD]!
+        subs    second, #1
+        bne     1b
+        stm     free!, {first}
+        mov     header, node
 .Lblock_placed:                                 @ at `header`
         str     header, [slot, #ARGUMENT_BLOCK - FIRST_FIELD]
         cmp     count, #0
@@ -320,8 +346,11 @@ routine clean_copy_roots
         b       .Lvisit
 
 .Lselector:                                     @ or an indirection
+        mov     r2, count
         mov     count, node
-        call    clean_copy_shortcut
+        str     run_end, [sp, #SPARE]
+        bl      clean_copy_shortcut
+        ldr     run_end, [sp, #SPARE]
         str     node, [slot]
         cmp     node, count
         bne     .Lvisit
@@ -367,18 +396,12 @@ routine clean_copy_roots
         b       .Lnext
 
 .Larray:
-        call    clean_copy_array
+        ldr     count, =clean_copier
+        str     free, [count, #COPIER_FREE]
+        str     run_end, [sp, #SPARE]
+        bl      clean_copy_array
+        ldr     run_end, [sp, #SPARE]
+        ldr     free, [count, #COPIER_FREE]
         mov     header, r0
         b       .Lupdate
 end_routine clean_copy_roots
-
-        .section .rodata.small_integers, "a", %progbits
-        .balign WORD
-        .global small_integers
-        .type   small_integers, %object
-small_integers:
-        .rept SMALL_INTEGERS
-        .word   CONS_LABEL + CONS_WORD_OFFSET + CORE_INT
-        .word   (. - small_integers) >> BOX_SHIFT
-        .endr
-        .size   small_integers, . - small_integers

@@ -1,0 +1,3 @@
+#include "space.h"
+
+Heap clean_heap;
