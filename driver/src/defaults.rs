@@ -1,4 +1,6 @@
 //! Runtime flags that are built into an executable. They set the same words as clm's options object does.
+//!
+//! Each hidden option undoes the one before it.
 
 use std::num::NonZeroU32;
 
@@ -33,24 +35,31 @@ pub struct RuntimeDefaults {
     /// Always use the compacting collector
     #[arg(long)]
     gcm: bool,
+    #[arg(long, hide = true, overrides_with = "gcm")]
+    gcc: bool,
     /// Print only the basic values of the result
     #[arg(short)]
     basic_values: bool,
+    #[arg(long, hide = true, overrides_with = "basic_values")]
+    sc: bool,
     /// Do not print the result
     #[arg(long)]
     nr: bool,
     /// Report the time taken
     #[arg(short)]
     pub time: bool,
-    /// Undo an earlier -t
     #[arg(long, hide = true, overrides_with = "time")]
     nt: bool,
     /// Report the heap size at each collection
     #[arg(long)]
     gc: bool,
+    #[arg(long, hide = true, overrides_with = "gc")]
+    ngc: bool,
     /// Report the stack size at each collection
     #[arg(long)]
     st: bool,
+    #[arg(long, hide = true, overrides_with = "st")]
+    nst: bool,
     /// Take no runtime flags, so that the program gets all its arguments
     #[arg(long)]
     nortsopts: bool,

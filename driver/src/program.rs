@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 use std::ffi::OsStr;
-use std::fs;
 use std::path::{self, Path, PathBuf};
 use std::time::Duration;
+use std::{env, fs};
 
 use abc_parser::Header;
 use anyhow::{Context, Error, Result, anyhow, bail, ensure};
-use clap::{Args, ValueHint};
+use clap::{Args, ValueEnum, ValueHint};
 use rayon::prelude::*;
 
 use crate::abc::{AbcFile, SYSTEM_MODULE};
@@ -32,7 +32,14 @@ pub struct ProgramOptions {
     #[arg(long = "library", alias = "IL", value_name = "LIBRARY")]
     libraries: Vec<String>,
     #[command(flatten)]
-    compiler: CompilerOptions,
+    pub compiler: CompilerOptions,
+}
+
+/// How much of a program to compile, when no executable is wanted.
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Extent {
+    Main,
+    All,
 }
 
 pub struct Module {
@@ -51,8 +58,17 @@ pub struct Program {
 
 impl Program {
     pub fn find(options: &ProgramOptions, cache: &Cache) -> Result<Self> {
+        let program = Self::compile(options, Extent::All, cache)?;
+        let Module { name, header, .. } = &program.modules[0];
+        ensure!(header.start.is_some(), "module {name} has no Start function, so it cannot be the main module");
+        Ok(program)
+    }
+
+    /// Any module will do as the first.
+    pub fn compile(options: &ProgramOptions, extent: Extent, cache: &Cache) -> Result<Self> {
         let main = Main::new(&options.main)?;
-        let installation = Installation::find(&main.folder)?;
+        let with_compiler = |found: Installation| found.with_compiler(options.compiler.compiler.as_deref());
+        let installation = Installation::find(&main.folder)?.map(with_compiler).transpose()?;
         let search_path = search_path(options, &main, installation.as_ref())?;
         let compiler = installation.as_ref().filter(|_| main.abc.is_none()).map(|installation| Compiler {
             installation,
@@ -61,7 +77,8 @@ impl Program {
             cache,
         });
         let finder = Finder { main: &main, search_path: &search_path, installation: installation.as_ref(), compiler };
-        Ok(Self { modules: finder.modules()?, search_path })
+        let modules = if extent == Extent::All { finder.modules()? } else { vec![finder.main_module()?] };
+        Ok(Self { modules, search_path })
     }
 
     pub fn name(&self) -> &str {
@@ -116,18 +133,27 @@ fn existing_folder(folder: &Path) -> Result<PathBuf> {
     Ok(found)
 }
 
+/// As in clm, a folder or library that is not there is no error: the program may not need it.
 fn search_path(options: &ProgramOptions, main: &Main, installation: Option<&Installation>) -> Result<SearchPath> {
+    let or_warn = |folder: Result<PathBuf>| folder.map_err(|reason| report::warn(format!("{reason:#}"))).ok();
+    let each_in_list = |list: &PathBuf| if list.exists() { vec![list.clone()] } else { folders_in(list.as_ref()) };
     let mut folders = vec![main.folder.clone()];
-    for folder in &options.folders {
-        folders.push(existing_folder(folder)?);
-    }
+    folders
+        .extend(options.folders.iter().flat_map(each_in_list).filter_map(|folder| or_warn(existing_folder(&folder))));
     if let Some(installation) = installation {
-        folders.extend(installation.libraries(&options.libraries)?);
+        folders.extend(options.libraries.iter().filter_map(|name| or_warn(installation.library(name))));
         folders.extend_from_slice(&installation.standard_libraries);
     } else if let Some(library) = options.libraries.first() {
         bail!("-IL {library} needs a Clean installation\n{HOW_TO_INSTALL}");
     }
+    let inherited = folders_in(&env::var_os("CLEANPATH").unwrap_or_default());
+    folders.extend(inherited.iter().filter_map(|folder| existing_folder(folder).ok()));
     Ok(SearchPath::new(folders))
+}
+
+/// Of a list with colons.
+fn folders_in(list: &OsStr) -> Vec<PathBuf> {
+    env::split_paths(list).filter(|folder| !folder.as_os_str().is_empty()).collect()
 }
 
 struct Finder<'a> {
@@ -160,12 +186,10 @@ impl Finder<'_> {
 
     fn main_module(&self) -> Result<Module> {
         let Main { name, folder, abc } = self.main;
-        let module = match abc {
-            Some(abc) => load(name, folder, abc.clone())?,
-            None => self.module(name)?.ok_or_else(|| self.missing(&[name]))?,
-        };
-        ensure!(module.header.start.is_some(), "module {name} has no Start function, so it cannot be the main module");
-        Ok(module)
+        match abc {
+            Some(abc) => load(name, folder, abc.clone()),
+            None => self.module(name)?.ok_or_else(|| self.missing(&[name])),
+        }
     }
 
     fn module(&self, name: &str) -> Result<Option<Module>> {

@@ -1,7 +1,7 @@
 //! Finds a Clean installation: the packages of the nitrile project around the sources, or else `CLEAN_HOME`.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
@@ -66,24 +66,28 @@ impl Installation {
         })
     }
 
+    /// `choice` is a path, or as in clm a name beside the usual compiler.
+    pub fn with_compiler(mut self, choice: Option<&Path>) -> Result<Self> {
+        if let Some(choice) = choice {
+            let beside = self.compilers.iter().map(|usual| usual.with_file_name(choice));
+            self.compilers = beside.chain([path::absolute(choice)?]).collect();
+            self.compilers.dedup();
+        }
+        Ok(self)
+    }
+
     pub fn compiler(&self) -> Result<&Path> {
         let found = self.compilers.iter().find(|path| path.is_file()).map(PathBuf::as_path);
         found.with_context(|| {
-            format!(
-                "cannot find the Clean compiler, cocl; it is not at:{}\n{HOW_TO_INSTALL}",
-                search::list(&self.compilers)
-            )
+            format!("cannot find the Clean compiler; it is not at:{}\n{HOW_TO_INSTALL}", search::list(&self.compilers))
         })
     }
 
-    /// The folders of the libraries with these names.
-    pub fn libraries(&self, names: &[String]) -> Result<Vec<PathBuf>> {
-        let find = |name: &String| {
-            ensure!(!self.libraries.is_empty(), "-IL {name}: {} has no libraries to choose from", self.root.display());
-            let folder = self.libraries.iter().find(|folder| folder.ends_with(name)).cloned();
-            folder.with_context(|| format!("there is no library {name}; these exist:{}", search::list(&self.libraries)))
-        };
-        names.iter().map(find).collect()
+    /// The folder of a library, or of a part of one such as `Platform/Deprecated/StdLib`.
+    pub fn library(&self, name: &str) -> Result<PathBuf> {
+        ensure!(!self.libraries.is_empty(), "-IL {name}: {} has no libraries to choose from", self.root.display());
+        let folder = self.libraries.iter().map(|library| library.with_file_name(name)).find(|folder| folder.is_dir());
+        folder.with_context(|| format!("there is no library {name}; these exist:{}", search::list(&self.libraries)))
     }
 
     /// The name of a library that has the module.

@@ -2,6 +2,8 @@
 
 mod compiler;
 mod installation;
+mod options;
 
-pub use compiler::{Compiler, CompilerOptions};
+pub use compiler::Compiler;
 pub use installation::{HOW_TO_INSTALL, Installation};
+pub use options::CompilerOptions;

@@ -20,7 +20,7 @@ use crate::link::Link;
 use crate::native::{NativeBuilder, NativeOptions};
 use crate::options::CodeOptions;
 use crate::output::{self, Mode};
-use crate::program::{Program, ProgramOptions};
+use crate::program::{Extent, Program, ProgramOptions};
 use crate::report;
 use crate::target::Target;
 
@@ -35,6 +35,9 @@ pub struct Build {
     /// Write the executable to FILE [default: the main module's name for `build`, none for `run`]
     #[arg(short, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub output: Option<PathBuf>,
+    /// Only compile the main module, or all modules, into the cache [clm's -c, -ABC and -O, or -PABC and -PO]
+    #[arg(long, value_name = "MODULES", hide_short_help = true)]
+    pub compile_only: Option<Extent>,
     #[command(flatten)]
     program: ProgramOptions,
     #[command(flatten)]
@@ -58,6 +61,9 @@ pub struct Built {
 
 impl Build {
     pub fn execute(&self) -> Result<()> {
+        if let Some(extent) = self.compile_only {
+            return Program::compile(&self.program, extent, &Cache::open()?).map(drop);
+        }
         let built = self.make()?;
         self.save(&built, self.output.as_deref().unwrap_or(Path::new(built.program.name())))
     }

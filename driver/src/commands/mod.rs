@@ -2,6 +2,7 @@
 
 mod build;
 mod cg;
+mod clm;
 mod compile;
 mod completions;
 mod run;
@@ -13,6 +14,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::error::ErrorKind::ArgumentConflict;
 use clap::{CommandFactory, Parser};
 
 use crate::report;
@@ -22,7 +24,7 @@ const USAGE_FAILURE: u8 = 2;
 const FAILURE: u8 = 1;
 
 #[derive(Parser)]
-#[command(name = "clean-thumb", version, about, args_override_self = true)]
+#[command(name = "clean-thumb", version, propagate_version = true, about, args_override_self = true)]
 enum Cli {
     /// Build an executable for 32-bit ARM Linux, or for a board
     Build(build::Build),
@@ -60,8 +62,7 @@ pub fn dispatch(mut arguments: Vec<OsString>) -> ExitCode {
     }
     let is_cg = arguments.get(1).is_some_and(|name| name == cg::NAME);
     let fail = |status| ExitCode::from(if is_cg { cg::FAILURE } else { status });
-    accept_clm_spelling(&mut arguments);
-    let outcome = match Cli::try_parse_from(arguments) {
+    let outcome = match parse(&arguments) {
         Ok(command) => command.execute(),
         Err(usage) if usage.use_stderr() => {
             report::say(&usage.to_string());
@@ -79,19 +80,12 @@ pub fn dispatch(mut arguments: Vec<OsString>) -> ExitCode {
     )
 }
 
-/// Clean's tools spell long options with one dash. Gives the second to each that the subcommand has.
-fn accept_clm_spelling(arguments: &mut [OsString]) {
+fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
     let cli = Cli::command();
-    let Some(subcommand) = arguments.get(1).and_then(|name| cli.find_subcommand(name)) else { return };
-    let names = |option| clap::Arg::get_all_aliases(option).into_iter().flatten().chain(option.get_long());
-    let long_names: Vec<&str> = subcommand.get_arguments().flat_map(names).collect();
-    let own = arguments.iter().position(|argument| argument == "--").unwrap_or(arguments.len());
-    for index in 0..own {
-        let Some(name) = arguments[index].to_str().and_then(|argument| argument.strip_prefix('-')) else { continue };
-        // `-h` is the heap size before a number, and asks for help anywhere else.
-        let number_follows = arguments.get(index + 1).and_then(|next| next.as_encoded_bytes().first());
-        if long_names.contains(&name) && (name != "h" || number_follows.is_some_and(u8::is_ascii_digit)) {
-            arguments[index] = format!("--{name}").into();
-        }
-    }
+    let Some(subcommand) = arguments.get(1).and_then(|name| cli.find_subcommand(name)) else {
+        return Cli::try_parse_from(arguments);
+    };
+    let (names, rest) = arguments.split_at(2);
+    let respelled = clm::respell(subcommand, rest).map_err(|refusal| clap::Error::raw(ArgumentConflict, refusal))?;
+    Cli::try_parse_from([names, &respelled].concat())
 }

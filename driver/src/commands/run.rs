@@ -31,6 +31,7 @@ impl Run {
             self.build.board.is_none() || self.arguments.is_empty(),
             "a program on a board has no command line\nhelp: runtime flags before `--` are built in"
         );
+        ensure!(self.build.compile_only.is_none(), "a build that only compiles leaves nothing to run");
         let built = self.build.make()?;
         if let Some(path) = &self.build.output {
             self.build.save(&built, path)?;

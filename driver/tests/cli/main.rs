@@ -2,6 +2,7 @@
 
 mod assembly;
 mod boards;
+mod clm;
 mod commands;
 mod corrections;
 mod debugging;

@@ -51,7 +51,7 @@ fn what_is_missing_is_named_with_where_it_was_sought() {
     let sandbox = Sandbox::with("main.abc", main_importing("Absent"));
     sandbox.write("more/Lib.abc", library("Lib", 1));
     refuses(&mut sandbox.tool("run main -I more"), &["Absent", "/more\n", "-I DIR", "CLEAN_HOME"]);
-    refuses(&mut sandbox.tool("run main -I less"), &["cannot search less"]);
+    refuses(&mut sandbox.tool("run main -I less"), &["warning: cannot search less", "Absent"]);
     refuses(&mut sandbox.tool("run main -IL Platform"), &["-IL Platform needs a Clean installation"]);
     refuses(&mut sandbox.tool("run other.icl"), &["cannot read other.icl"]);
     refuses(&mut sandbox.tool("run more/Lib.abc"), &["Lib has no Start function"]);

@@ -7,7 +7,7 @@ use assert_cmd::Command;
 use crate::samples::{HEADER_32, HEADER_64, library, main_importing, prints, refuses};
 use crate::support::{Sandbox, project};
 
-fn sandbox() -> Sandbox {
+pub fn sandbox() -> Sandbox {
     let sandbox = Sandbox::with("main.icl", main_importing("Lib"));
     sandbox.link("home/lib/exe/cocl", project("driver/tests/mocks/cocl"));
     sandbox.write("home/lib/StdEnv/Lib.icl", library("Lib", 1));
@@ -15,7 +15,7 @@ fn sandbox() -> Sandbox {
     sandbox
 }
 
-fn tool(sandbox: &Sandbox, words: &str) -> Command {
+pub fn tool(sandbox: &Sandbox, words: &str) -> Command {
     let mut command = sandbox.tool(words);
     command.env("CLEAN_HOME", "home").env("CLEAN_THUMB_CC", project("driver/tests/mocks/gcc"));
     command
