@@ -17,6 +17,7 @@ mod native;
 mod options;
 mod output;
 mod program;
+mod project;
 mod report;
 mod runtime;
 mod search;

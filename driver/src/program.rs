@@ -22,12 +22,12 @@ const SAME_AGE: Duration = Duration::from_secs(10);
 
 #[derive(Args)]
 pub struct ProgramOptions {
-    /// The main module: a name, an .icl file or an .abc file
+    /// The main module (a name, an .icl file or an .abc file), or a .prj file [default: nitrile.yml]
     #[arg(value_hint = ValueHint::FilePath)]
-    main: PathBuf,
+    pub main: Option<PathBuf>,
     /// Look for modules in DIR too
     #[arg(short = 'I', value_name = "DIR", value_hint = ValueHint::DirPath)]
-    folders: Vec<PathBuf>,
+    pub folders: Vec<PathBuf>,
     /// Look for modules in a library of the Clean installation too [also spelled -IL]
     #[arg(long = "library", alias = "IL", value_name = "LIBRARY")]
     libraries: Vec<String>,
@@ -66,7 +66,7 @@ impl Program {
 
     /// Any module will do as the first.
     pub fn compile(options: &ProgramOptions, extent: Extent, cache: &Cache) -> Result<Self> {
-        let main = Main::new(&options.main)?;
+        let main = Main::new(options.main.as_deref().context("no main module is given")?)?;
         let with_compiler = |found: Installation| found.with_compiler(options.compiler.compiler.as_deref());
         let installation = Installation::find(&main.folder)?.map(with_compiler).transpose()?;
         let search_path = search_path(options, &main, installation.as_ref())?;

@@ -6,4 +6,4 @@ mod options;
 
 pub use compiler::Compiler;
 pub use installation::{HOW_TO_INSTALL, Installation};
-pub use options::CompilerOptions;
+pub use options::{CompilerOptions, ModuleOptions};

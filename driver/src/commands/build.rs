@@ -1,9 +1,9 @@
 //! `clean-thumb build`: a program to an executable.
 
-use std::env;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use clap::{Args, ValueHint};
 use clean_thumb_rts::SYSTEM_ABC;
 use codegen_thumb2::Options;
@@ -21,6 +21,7 @@ use crate::native::{NativeBuilder, NativeOptions};
 use crate::options::CodeOptions;
 use crate::output::{self, Mode};
 use crate::program::{Extent, Program, ProgramOptions};
+use crate::project::{self, Project};
 use crate::report;
 use crate::target::Target;
 
@@ -38,6 +39,11 @@ pub struct Build {
     /// Only compile the main module, or all modules, into the cache [clm's -c, -ABC and -O, or -PABC and -PO]
     #[arg(long, value_name = "MODULES", hide_short_help = true)]
     pub compile_only: Option<Extent>,
+    /// Of the programs in nitrile.yml, build the one with this goal or main module
+    #[arg(long, value_name = "NAME")]
+    goal: Option<String>,
+    #[arg(skip)]
+    project: Option<Project>,
     #[command(flatten)]
     program: ProgramOptions,
     #[command(flatten)]
@@ -65,7 +71,28 @@ impl Build {
             return Program::compile(&self.program, extent, &Cache::open()?).map(drop);
         }
         let built = self.make()?;
-        self.save(&built, self.output.as_deref().unwrap_or(Path::new(built.program.name())))
+        let named_by_project = self.project.as_ref().and_then(|project| project.executable.as_deref());
+        if let (None, Some(folder)) = (&self.output, named_by_project.and_then(Path::parent)) {
+            fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+        }
+        self.save(&built, self.output.as_deref().or(named_by_project).unwrap_or(Path::new(built.program.name())))
+    }
+
+    /// The project that the arguments name, with only the options that suit the target.
+    pub fn find_project(&self) -> Result<Option<Project>> {
+        let mut found = project::find(self.program.main.as_deref(), self.goal.as_deref())?;
+        if let Some(project) = found.as_mut().filter(|_| self.board.is_none()) {
+            project.options.append(&mut project.linux_options);
+        }
+        Ok(found)
+    }
+
+    /// Takes over what the project's options cannot say.
+    pub fn adopt(&mut self, project: Project) {
+        self.program.main = Some(project.main.clone());
+        self.program.folders.extend_from_slice(&project.folders);
+        self.program.compiler.modules.clone_from(&project.modules);
+        self.project = Some(project);
     }
 
     pub fn make(&self) -> Result<Built> {
@@ -93,7 +120,11 @@ impl Build {
 
     pub fn save(&self, built: &Built, path: &Path) -> Result<()> {
         let files = [built.program.files(), self.native.files()].concat();
-        let inputs = files.iter().chain(&self.board).map(PathBuf::as_path);
+        let inputs = files
+            .iter()
+            .chain(&self.board)
+            .chain(self.project.iter().map(|project| &project.file))
+            .map(PathBuf::as_path);
         output::protect(inputs.clone(), path)?;
         match (&built.image, ImageFormat::of(path)) {
             (Some(image), Some(format)) => return output::write(path, &image.encode(format)?, Mode::Data),

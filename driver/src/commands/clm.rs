@@ -85,7 +85,7 @@ fn our_spelling(subcommand: &Command, word: &str, next: &str) -> Result<Option<S
         None => Some(match (name.strip_prefix("aC,"), name.strip_prefix('l')) {
             (Some(options), _) => format!("--compiler-options={options}"),
             // gcc's way to name a library.
-            (_, Some(library)) if !library.is_empty() => format!("-l={word}"),
+            (_, Some(library)) if !library.is_empty() && !library.starts_with('=') => format!("-l={word}"),
             _ => word.to_owned(),
         }),
     })

@@ -13,7 +13,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::error::ErrorKind::ArgumentConflict;
 use clap::{CommandFactory, Parser};
 
@@ -22,6 +22,8 @@ use crate::report;
 /// The status for arguments that make no sense, as clap has it.
 const USAGE_FAILURE: u8 = 2;
 const FAILURE: u8 = 1;
+/// The first arguments: our name, and the subcommand's.
+const NAMES: usize = 2;
 
 #[derive(Parser)]
 #[command(name = "clean-thumb", version, propagate_version = true, about, args_override_self = true)]
@@ -43,6 +45,13 @@ enum Cli {
 }
 
 impl Cli {
+    fn build(&mut self) -> Option<&mut build::Build> {
+        match self {
+            Self::Build(build) | Self::Run(run::Run { build, .. }) => Some(build),
+            _ => None,
+        }
+    }
+
     fn execute(&self) -> Result<()> {
         match self {
             Self::Build(command) => command.execute(),
@@ -63,7 +72,7 @@ pub fn dispatch(mut arguments: Vec<OsString>) -> ExitCode {
     let is_cg = arguments.get(1).is_some_and(|name| name == cg::NAME);
     let fail = |status| ExitCode::from(if is_cg { cg::FAILURE } else { status });
     let outcome = match parse(&arguments) {
-        Ok(command) => command.execute(),
+        Ok(command) => with_project(command, arguments).and_then(|command| command.execute()),
         Err(usage) if usage.use_stderr() => {
             report::say(&usage.to_string());
             return fail(USAGE_FAILURE);
@@ -80,12 +89,23 @@ pub fn dispatch(mut arguments: Vec<OsString>) -> ExitCode {
     )
 }
 
+/// If the command names a project file, reads the arguments again with that file's options before them.
+fn with_project(mut command: Cli, mut arguments: Vec<OsString>) -> Result<Cli> {
+    let Some(project) = command.build().map(|build| build.find_project()).transpose()?.flatten() else {
+        return Ok(command);
+    };
+    arguments.splice(NAMES..NAMES, project.options.iter().cloned());
+    let mut command = parse(&arguments).with_context(|| format!("cannot follow {}", project.file.display()))?;
+    command.build().expect("the subcommand is the same").adopt(project);
+    Ok(command)
+}
+
 fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
     let cli = Cli::command();
     let Some(subcommand) = arguments.get(1).and_then(|name| cli.find_subcommand(name)) else {
         return Cli::try_parse_from(arguments);
     };
-    let (names, rest) = arguments.split_at(2);
+    let (names, rest) = arguments.split_at(NAMES);
     let respelled = clm::respell(subcommand, rest).map_err(|refusal| clap::Error::raw(ArgumentConflict, refusal))?;
     Cli::try_parse_from([names, &respelled].concat())
 }

@@ -16,7 +16,7 @@ const LIBRARY_PATH: &str = "LD_LIBRARY_PATH";
 #[derive(Args)]
 pub struct Run {
     #[command(flatten)]
-    build: Build,
+    pub build: Build,
     /// Build with -g, and wait under qemu for gdb to connect to a Unix socket
     #[arg(long, help_heading = None)]
     gdb: bool,

@@ -10,6 +10,7 @@ mod debugging;
 mod files;
 mod modules;
 mod native;
+mod projects;
 mod runtime;
 mod safety;
 mod samples;
