@@ -40,12 +40,13 @@
 
 /* Takes a link to an object's first word. Gives the link to its chain's last slot, and that slot's word. */
 .macro find_chain_end link, word, temporary
-        mov     \word, \link
 .Lfollow\@:
-        mov     \link, \word
         ldr     \word, [\link, #-LINK]
         classify \word, \temporary
-        bhi     .Lfollow\@
+        bls     .Lfound\@
+        mov     \link, \word
+        b       .Lfollow\@
+.Lfound\@:
 .endm
 
 /* clang-format on */

@@ -102,10 +102,8 @@ routine clean_mark_roots
 .Lfinished:                                     @ `slot` is the object's first word
         mov     node, slot
 .Lascend:                                       @ from `node`
-        classify parent, work
-        bhi     .Lto_element
-        bcs     .Lto_block
-        bne     .Lto_owner
+        lsls    work, parent, #30
+        bne     .Lspecial_parent
         mov     slot, parent
         ldr     parent, [slot]
 .Lthread:
@@ -159,7 +157,7 @@ routine clean_mark_roots
         unmark
 .Loutside:                                      @ as .Lascend, but `node` has no chain
         lsls    work, parent, #30
-        bne     .Lascend
+        bne     .Lspecial_parent
         mov     slot, parent
         ldr     parent, [slot]
         str     node, [slot]
@@ -182,7 +180,6 @@ routine clean_mark_roots
         unmark
         bl      clean_mark_shortcut
         mov     slot, node
-.Lvisit_any:
         if_outside node, .Loutside, work
         b       .Lvisit
 
@@ -215,16 +212,26 @@ routine clean_mark_roots
         subeq   slot, #WORD                     @ past the unboxed first field
         b       .Lnext
 
-.Lto_owner:                                     @ the block at `node` is done, but for its first word
-        adds    slot, node, #LINK
+.Lspecial_parent:                               @ `mi` is TO_BLOCK or TO_ELEMENT
+        bmi     .Lto_block_or_element
+        adds    slot, node, #LINK               @ the block at `node` is done, but for its first word
         find_chain_end slot, header, work
         subs    parent, #TO_OWNER
         str     parent, [slot, #-LINK]
-        adds    parent, node, #TO_BLOCK
+        adds    count, node, #TO_BLOCK
         subs    node, header, #STOP
-        b       .Lvisit_any
+        if_outside node, .Loutside, work
+        cmp     node, count
+        bhi     1f
+        ldr     header, [node]                  @ it points down, and counts as the owner's field if it is no selector
+        lsls    header, #EVALUATED_TO_SIGN
+        bmi     .Lvisit
+1:      mov     parent, count
+        b       .Lvisit
 
-.Lto_block:
+.Lto_block_or_element:
+        lsls    work, #1
+        bne     .Lto_element
         adds    count, parent, #LINK - TO_BLOCK
         find_chain_end count, slot, work
         cmp     node, parent

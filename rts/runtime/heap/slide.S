@@ -20,6 +20,7 @@ shift   .req r8         @ how far this run moves down
 top_bit .req r10
 end_note .req r11       @ the word that is to hold the end of this run
 target  .req SCRATCH
+real_header .req lr
 
 #define SAVED r0, r1, r2, r4, r5, r6, r7, r8, r10, r11, SCRATCH
 
@@ -36,6 +37,11 @@ routine clean_slide
         mov     shift, #0
         mov     top_bit, #1 << 31
         add     end_note, sp, #FIRST_RUN_END
+        movs    marks, #0
+.Lresume:
+        ldr     real_header, =CONS_LABEL + CONS_WORD_OFFSET + CORE_REAL
+        b       .Lnext
+
 .Lnext_chunk:
         ldr     work, [sp, #HEAP_END]
 1:      adds    chunk, #CHUNK_BYTES
@@ -46,10 +52,6 @@ routine clean_slide
         beq     1b
         b       .Lobject
 
-.Lmany_fields:
-        subs    count, #RECORD_FLAG             @ unsigned, a constructor's count stays above INLINE_FIELDS
-        cmp     count, #INLINE_FIELDS
-        bls     .Lfields
 .Ltwo_fields:
         movs    count, #INLINE_FIELDS
 .Lfields:                                       @ `count` words follow the object's first
@@ -70,28 +72,32 @@ routine clean_slide
         sub     target, object, shift
         classify header, work
         bls     .Lblock
-1:      mov     count, header
-        ldr     header, [count, #-LINK]
-        str     target, [count, #-LINK]
-        classify header, work
+1:      ldr     count, [header, #-LINK]
+        str     target, [header, #-LINK]
+        mov     header, count
+        classify count, work
         bhi     1b
         str     header, [object]
         bcc     .Lunevaluated
         ldrh    count, [header, #ARITY]
+        cbz     count, .Ldata
         cmp     count, #INLINE_FIELDS
-        bhi     .Lmany_fields
-        cmp     count, #0
-        bne     .Lfields
+        bls     .Lfields
+        subs    count, #RECORD_FLAG             @ unsigned, a constructor's count stays above INLINE_FIELDS
+        cmp     count, #INLINE_FIELDS
+        bls     .Lfields
+        add     end, object, #THUNK_WORDS * WORD
+        b       .Lnext
 
-        ldr     work, =CONS_LABEL + CONS_WORD_OFFSET + CORE_REAL
+.Ldata:
         add     end, object, #FIRST_FIELD + WORD
-        subs    header, work                    @ only arrays and strings come before Reals
+        cmp     header, real_header             @ only arrays and strings come before Reals
         bhi     .Lnext
         beq     .Ltwo_fields
         mov     end, object
         bl      clean_array_words
         add     end, end, r0, lsl #2
-        b       .Lnext
+        b       .Lresume
 
 .Lgap:                                          @ of `work` bytes
         add     shift, work
@@ -111,28 +117,32 @@ routine clean_slide
         bhi     .Lfields
         b       .Ltwo_fields
 
+first   .req SCRATCH    @ the block's own first word
+
 .Lblock:                                        @ `header` is the owner's slot
-        ldr     lr, [header]
+        ldr     work, [header]
         str     target, [header]
-        str     lr, [object]
+        str     work, [object]
+        mov     first, work
         subs    count, header, #ARGUMENT_BLOCK - LINK
         find_chain_end count, header, work
         ldrh    count, [header, #ARITY]
         subs    work, count, #RECORD_FLAG
-        ittt    hs
+        it      hs
         movhs   count, work
-        ldrhhs  work, [header, #RECORD_POINTERS]
-        lsrhs   work, #1                        @ not 0 if the block starts with a pointer, as a constructor's does
         add     end, object, count, lsl #2
-        subs    end, #WORD
-        cmp     work, #0
-        it      ne
-        cmpne   lr, object
+        sub     end, #WORD
+        cmp     first, object
         bls     .Lnext
+        cmp     work, #0
+        it      ge
+        ldrhge  count, [header, #RECORD_POINTERS]
         ldr     work, [sp, #HEAP_END]
-        cmp     lr, work
-        bhs     .Lnext
-        thread  object, lr, work
+        cmp     count, #2
+        it      hs
+        cmphs   work, first
+        bls     .Lnext
+        thread  object, first, work
         b       .Lnext
 
 to      .req r0
