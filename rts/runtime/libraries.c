@@ -31,18 +31,10 @@ WRITER(byte, uint8_t, int)
 /* ---- WrapDebug. A node arrives as ccall passes an array. The parts of an array of records are its elements, and those
  * of anything else are its fields, with nested records and tuples flattened. An index picks an element of an array. */
 
-enum { NO_INDEX = -1, NODE_LETTER = 'a', ELEMENT_LETTER = 'e' };
+enum { NODE_LETTER = 'a', ELEMENT_LETTER = 'e' };
 
 static Word descriptor_of(Node node, int index) { return node[index == NO_INDEX ? HEADER : ELEMENT_DESCRIPTOR]; }
 static bool is_field(char letter) { return strchr("aibcrf", letter); }
-static Word words_of(char letter) { return letter == 'r' || letter == 'f' ? REAL_WORDS : 1; }
-
-static Word field_word(Node node, int index, Word word)
-{
-    if (index != NO_INDEX)
-        return node[ELEMENTS + index * field_count(node[ELEMENT_DESCRIPTOR]) + word];
-    return word && has_block(node[HEADER]) ? ((Word *)node[BLOCK])[word - 1] : node[FIELDS + word];
-}
 
 Word clean_part_count(Word *elements, int index)
 {
@@ -74,12 +66,12 @@ int clean_part(Word *elements, Word number, int index, Word *first, Word *second
             letter = *type;
             Word *next = letter == NODE_LETTER ? &next_pointer : &next_unboxed;
             word = *next;
-            *next += words_of(letter);
+            *next += letter_words(letter);
             seen++;
         }
     }
-    *first = field_word(node, index, word);
-    *second = field_word(node, index, word + words_of(letter) - 1);
+    *first = *clean_field(node, index, word);
+    *second = *clean_field(node, index, word + letter_words(letter) - 1);
     return letter;
 }
 

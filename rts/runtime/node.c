@@ -17,6 +17,13 @@ Word clean_array_words(Node array)
     return words_for(ARRAY_ELEMENTS + array[SIZE] * clean_element_bytes(array[ELEMENT_DESCRIPTOR]));
 }
 
+Word *clean_field(Node node, int index, Word word)
+{
+    if (index != NO_INDEX)
+        return (Word *)((Word)(node + ELEMENTS + word) + index * clean_element_bytes(node[ELEMENT_DESCRIPTOR]));
+    return word && has_block(node[HEADER]) ? (Word *)node[BLOCK] + word - 1 : node + FIELDS + word;
+}
+
 static Word scan_array(Node array, SlotVisitor *visit)
 {
     Word element = array[ELEMENT_DESCRIPTOR], bytes = clean_element_bytes(element);

@@ -91,6 +91,14 @@ Word clean_scan_node(Node node, SlotVisitor *visit);
 
 INLINE Word node_words(Node node) { return clean_scan_node(node, 0); }
 
+enum { NO_INDEX = -1 };
+
+/* Where a word of a head normal form's fields is, or with an index, a word of that element of an array. */
+Word *clean_field(Node node, int index, Word word);
+
+/* The size of a field, by its letter in a record's type string. */
+INLINE Word letter_words(char letter) { return letter == 'r' || letter == 'f' ? REAL_WORDS : 1; }
+
 /* The size of a string or array. */
 Word clean_array_words(Node array);
 

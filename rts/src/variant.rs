@@ -3,7 +3,7 @@
 use codegen_thumb2::cpu::Cpu;
 
 /// The C files that are built for speed on Linux. All else is built for size.
-const HOT_FILES: [&str; 4] = ["heap/roots.c", "io/read.c", "io/write.c", "text/real_quick.c"];
+const HOT_FILES: [&str; 5] = ["heap/roots.c", "heap/walk.c", "io/read.c", "io/write.c", "text/real_quick.c"];
 
 const FLAGS: [&str; 15] = [
     "-std=gnu11",

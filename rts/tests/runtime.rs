@@ -118,6 +118,29 @@ fn results_print_in_order_with_the_output_of_c() {
 }
 
 #[test]
+fn graphs_of_any_depth_print_in_little_stack() {
+    let program = Program::build("nesting.c", &[STRESS_LINK_FLAG]);
+    // What stands before and after each level, and a heap that 50,000 levels mostly fill.
+    let shapes = [
+        ("(Pass5 ", " [])", "700k"),
+        ("(Pass5 [] ", ")", "700k"),
+        ("([],", ",[])", "1100k"),
+        ("[", "]", "700k"),
+        ("(Record12 ", " (1,2))", "1100k"),
+        ("(Record11 'c' ", ")", "700k"),
+        ("{", ",[]}", "2000k"),
+        ("{Record11 'x' ", ",Record11 'y' []}", "2400k"),
+    ];
+    for (shape, (before, after, heap)) in shapes.into_iter().enumerate() {
+        for (flags, depth) in [(format!("-s 16k -h {heap}"), 50_000), ("-gcalways".into(), 100)] {
+            let printed = program.succeeds(&format!("{flags} {shape} {depth}"));
+            assert!(printed == format!("{}70{}\n", before.repeat(depth), after.repeat(depth)), "{flags}: {before}");
+            assert_eq!(program.succeeds(&format!("-nr {flags} {shape} {depth}")), "");
+        }
+    }
+}
+
+#[test]
 fn memory_follows_the_live_data() {
     let program = actions();
     for arguments in ["churn", "-h 3g churn", "dive 1000000"] {

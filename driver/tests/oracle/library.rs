@@ -134,6 +134,13 @@ impl Machine<'_> {
                 self.print(graph)?;
                 self.syntax("\n");
             }
+            "clean_finish_int" => {
+                let number = self.b.pop();
+                if !self.setting.has_flag("-nr") {
+                    self.output.extend(number.to_string().bytes());
+                    self.syntax("\n");
+                }
+            }
             "clean_print_text" => {
                 let text = self.pop_string();
                 self.output.extend(text);

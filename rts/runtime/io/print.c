@@ -19,28 +19,27 @@ void clean_print_syntax(const Text *text)
 
 #define PRINT_LITERAL(literal) clean_put_bytes(literal, sizeof literal - 1, STANDARD_OUTPUT)
 
-Word clean_print_basic(char type, const Word *value, bool quotes)
+void clean_print_basic(char type, const Word *value, bool quotes)
 {
     typedef double __attribute__((aligned(WORD))) Real;
     switch (type) {
     case 'i':
         clean_print_int(*value);
-        return 1;
+        break;
     case 'c':
         clean_put_bytes((char[]){'\'', *value, '\''} + !quotes, quotes ? sizeof "'c'" - 1 : 1, STANDARD_OUTPUT);
-        return 1;
+        break;
     case 'b':
         *value ? PRINT_LITERAL("True") : PRINT_LITERAL("False");
-        return 1;
+        break;
     case 's':
         clean_print_real(*(const float *)value);
-        return 1;
+        break;
     case 'r':
         clean_print_real(*(const Real *)value);
-        return REAL_WORDS;
+        break;
     default:
         PRINT_LITERAL("File");
-        return 2;
     }
 }
 

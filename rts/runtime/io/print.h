@@ -11,8 +11,8 @@ void clean_print_real(double number);
 void clean_print_descriptor(Word descriptor);
 void clean_print_symbol(Node node, int obeys_basic_only);
 
-/* Prints a value of one of the basic types, by its letter in a record's type string, and gives its size in words. */
-Word clean_print_basic(char type, const Word *value, bool quotes);
+/* Prints a value of one of the basic types, by its letter in a record's type string. */
+void clean_print_basic(char type, const Word *value, bool quotes);
 
 /* The letter of a box's type, or 0 for other descriptors. */
 char clean_basic_type(Word descriptor);

@@ -133,7 +133,7 @@ static void relate(Model *model, int other)
         invent(model); /* cycles of selectors are tested apart */
 }
 
-static Word *word_of(Node node, Word index) { return index ? field(node, index - FIELDS) : node; }
+static Word *word_of(Node node, Word index) { return index ? clean_field(node, NO_INDEX, index - FIELDS) : node; }
 
 static void build(void)
 {

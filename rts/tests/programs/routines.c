@@ -108,7 +108,7 @@ static void applications(void)
     Node function = (Node)kept[0][FIELDS];
     CHECK(kept[0][HEADER] == CONS_HEADER && function[HEADER] == collector + ARITY_STRIDE * (arity - 1));
     for (int i = 0; i < arity; i++)
-        CHECK(((Node)(i < arity - 1 ? *field(function, i) : kept[0][FIELDS + 1]))[FIELDS] == 100u + i);
+        CHECK(((Node)(i < arity - 1 ? *clean_field(function, NO_INDEX, i) : kept[0][FIELDS + 1]))[FIELDS] == 100u + i);
 }
 
 void run_test(void)

@@ -54,8 +54,3 @@ static inline Node make_string(const char *bytes, Word length)
     memcpy(memset(allocate(words_for(length)), rand(), words_for(length) * WORD), bytes, length);
     return string;
 }
-
-static inline Word *field(Node node, Word index)
-{
-    return index && has_block(node[HEADER]) ? (Word *)node[BLOCK] + index - 1 : node + FIELDS + index;
-}

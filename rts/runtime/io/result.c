@@ -1,0 +1,22 @@
+/* What becomes of the Start rule's value. */
+#include "graph.h"
+#include "options.h"
+#include "print.h"
+
+void clean_finish_graph(Word *elements)
+{
+    if (has_flag(FLAG_NO_RESULT))
+        clean_normalise_graph(elements);
+    else
+        clean_print_graph(elements);
+}
+
+/* A program that is known to give an Int or a World needs no more than this. */
+void clean_finish_int(int number)
+{
+    if (has_flag(FLAG_NO_RESULT))
+        return;
+    clean_print_int(number);
+    if (!has_flag(FLAG_BASIC_ONLY))
+        clean_print_char('\n');
+}
