@@ -65,6 +65,16 @@ fn live_data_may_take_three_quarters_of_the_heap() {
 }
 
 #[test]
+fn live_data_may_take_three_quarters_of_a_small_board() {
+    let board = "cpu = 'cortex-m3'\nqemu = 'lm3s6965evb'\n\
+                 flash = { start = 0, size = '64k' }\nram = { start = 0x2000_0000, size = '16k' }\n";
+    let sandbox = Sandbox::with("small.toml", board);
+    let mut run = sandbox.tool("run -Os -s 1k --board small.toml -I");
+    run.arg(project("examples/base")).arg(project(&format!("{OWN}/Clean System Files/ballast.abc")));
+    run.assert().success().stdout("(1024,20000)\n");
+}
+
+#[test]
 fn the_heap_makes_do_with_what_the_system_gives() {
     let sandbox = built_with(OWN, "hoard", &["scarce_memory.c"]);
     sandbox.execute("program").assert().code(1).stderr(contains("refuses a stack").and(contains("-s")));

@@ -188,13 +188,14 @@ end_routine clean_apply_rest_\count
 routine clean_apply_\count
         ldr     SCRATCH, [function]
         ldrh    EXTRA, [SCRATCH, #MISSING]
-        cmp     EXTRA, #\count * ARITY_STRIDE
-        bhi     1f
         ldr     SCRATCH, [SCRATCH, #APPLY_ENTRY]
-        bne     3f
+        cmp     EXTRA, #\count * ARITY_STRIDE
+        bne     1f
         add     SCRATCH, #SATURATING_ENTRY
         bx      SCRATCH
-1:      cmp     HEAP, HEAP_LIMIT
+1:      blo     3f
+        ldr     SCRATCH, [function]
+        cmp     HEAP, HEAP_LIMIT
         bhs     2f
         stage   \count
         movs    total, #\count

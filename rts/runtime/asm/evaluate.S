@@ -54,11 +54,12 @@ entry e_system_nind
         mov     root, node
         ldr     node, [root, #FIRST_FIELD]
 entry clean_evaluate_update
+        ldm     node, {header, first, second}
+        tst     header, #TAG
+        bne     .Loverwrite
         black_hole root
-        ldr     header, [node]
-        lsls    first, header, #EVALUATED_TO_SIGN
-        bmi     .Loverwrite
         ldr     first, =clean_update
+        ldr     header, [node]                  @ again, as it may be the root
         cmp     lr, first
         beq     .Lchain
         save    root, lr
@@ -66,9 +67,8 @@ entry clean_evaluate_update
         frame   2, 1, 0b01
 entry clean_update
         restore root, lr
-        ldr     header, [node]
+        ldm     node, {header, first, second}
 .Loverwrite:
-        ldrd    first, second, [node, #FIRST_FIELD]
         mov     node, root
         stm     root!, {header, first, second}
         bx      lr
