@@ -7,12 +7,18 @@ mod header;
 mod variant;
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs, io};
 use variant::Variant;
 use walkdir::WalkDir;
 
 const SOURCES: &str = "runtime";
 const HEADER: &str = "abi.h";
+const GCC: &str = "arm-linux-gnueabihf-gcc";
+/// Names another, as it does for the command.
+const GCC_VARIABLE: &str = "CLEAN_THUMB_CC";
+const HOW_TO_INSTALL: &str =
+    "on Debian and Ubuntu, run `sudo apt-get install gcc-arm-linux-gnueabihf libc6-dev-armhf-cross`";
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed={SOURCES}");
@@ -21,16 +27,43 @@ fn main() -> io::Result<()> {
     let sources = sources()?;
     fs::write(out.join("sources.rs"), embedding(&sources, &out)?)?;
 
+    compile(&sources, &out)
+}
+
+/// The host's `CC`, `CFLAGS` and `AR` are for the host, and play no part.
+fn compile(sources: &[String], out: &Path) -> io::Result<()> {
+    println!("cargo::rerun-if-env-changed={GCC_VARIABLE}");
+    let program = env::var_os(GCC_VARIABLE).filter(|name| !name.is_empty()).unwrap_or(GCC.into());
     let variant = Variant::default();
-    let mut gcc = cc::Build::new();
-    gcc.target("armv7-unknown-linux-gnueabihf").cargo_metadata(false).no_default_flags(true).inherit_rustflags(false);
-    gcc.debug(false).include(SOURCES).include(&out).flags(variant.machine_flags());
-    let compile = |source: &String| {
-        gcc.clone().flags(variant.source_flags(source)).file(Path::new(SOURCES).join(source)).compile_intermediates()
+    let gcc = || {
+        let mut gcc = Command::new(&program);
+        gcc.args(variant.machine_flags()).env_remove("CPATH").env_remove("C_INCLUDE_PATH");
+        gcc
     };
-    let objects: Vec<_> = sources.iter().filter(|source| variant.compiles(source)).flat_map(compile).collect();
-    gcc.objects(objects).compile("linux");
-    Ok(())
+    let mut objects = Vec::new();
+    for source in sources.iter().filter(|source| variant.compiles(source)) {
+        let object = out.join(source.replace('/', "-")).with_added_extension("o");
+        let mut gcc = gcc();
+        gcc.args(variant.source_flags(source)).args(["-I", SOURCES, "-I"]).arg(out);
+        run(gcc.arg("-c").arg(Path::new(SOURCES).join(source)).arg("-o").arg(&object))?;
+        objects.push(object);
+    }
+    // An empty archive, so that no member of an earlier one stays.
+    let archive = out.join("liblinux.a");
+    fs::write(&archive, "!<arch>\n")?;
+    let archiver = run(gcc().arg("-print-prog-name=ar"))?;
+    run(Command::new(archiver.trim_end()).arg("qcsD").arg(archive).args(objects)).map(drop)
+}
+
+/// Passes on what the tool says, and gives its standard output.
+fn run(tool: &mut Command) -> io::Result<String> {
+    let name = tool.get_program().display().to_string();
+    let done = tool.output().inspect_err(|_| println!("cargo::error=cannot run {name}; {HOW_TO_INSTALL}"))?;
+    String::from_utf8_lossy(&done.stderr).lines().for_each(|line| println!("cargo::warning={line}"));
+    match done.status.success() {
+        true => Ok(String::from_utf8_lossy(&done.stdout).into_owned()),
+        false => Err(io::Error::other(format!("{name} failed ({})", done.status))),
+    }
 }
 
 /// The paths of all files within [`SOURCES`], in a fixed order.

@@ -1,4 +1,4 @@
-/* The options have upstream's names and meanings, so that the options object of clm or cpm can set them. */
+/* The options have upstream's names and meanings, so that the options object of clm can set them. */
 #pragma once
 
 #include "node.h"

@@ -12,6 +12,8 @@ use tempfile::TempDir;
 use crate::programs::{Program, project, read_text};
 
 const PLUGIN: &str = "./count.so";
+const HOW_TO_COUNT: &str =
+    "help: set CLEAN_THUMB_QEMU to the qemu-arm 7.2 of Debian 12's qemu-user; `--times` works without plugins";
 /// Those that upstream's figures were measured with.
 const RUNTIME_FLAGS: [&str; 4] = ["-h", "32m", "-s", "8m"];
 const DEBIAN_ARM_LIBRARIES: &str = "/usr/arm-linux-gnueabihf";
@@ -31,7 +33,18 @@ impl Workbench {
     pub fn build_plugin(&self) -> Result<()> {
         let source = project("driver/benches/corpus/count.c");
         let flags = ["-O2", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", "-o", PLUGIN];
-        output(self.command("cc").args(flags).arg(source)).map(drop)
+        let help = output(self.qemu().arg("-h"))?;
+        ensure!(
+            help.contains("-plugin"),
+            "this qemu-arm is built without plugins, which counting needs\n{HOW_TO_COUNT}"
+        );
+        output(self.command("cc").args(flags).arg(source))?;
+        // Once the plugin is loaded, qemu goes on to miss the program.
+        let trial = format!("{PLUGIN},report=trial,collector=0:0:0");
+        let said = self.qemu().args(["-plugin", &trial, "absent"]).output()?.stderr;
+        let said = String::from_utf8_lossy(&said);
+        ensure!(!said.contains("plugin"), "this qemu-arm cannot load the counting plugin\n{said}{HOW_TO_COUNT}");
+        Ok(())
     }
 
     /// The executable, built with these options.

@@ -1,4 +1,4 @@
-//! `cg`: one module to an object, with the arguments that clm and cpm give upstream's code generator.
+//! `cg`: one module to an object, with the arguments that clm gives upstream's code generator.
 
 use std::path::PathBuf;
 

@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::{self, Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 
 use super::description::Project;
 use super::setting::Setting;
@@ -61,9 +61,9 @@ impl Places {
         let mut project = file.parent().unwrap_or(&file).canonicalize()?;
         // Each dot after the first goes one folder up.
         if let Some(root) = global.part("ProjectRoot") {
-            if root.value.contains(|letter| letter != '.') || !root.value.chars().skip(1).all(|_| project.pop()) {
-                bail!(root.error(format!("`{}` is not a dot, and one more for each folder to go up", root.value)));
-            }
+            let is_reached =
+                root.value.chars().all(|letter| letter == '.') && (1..root.value.len()).all(|_| project.pop());
+            ensure!(is_reached, root.error(format!("`{}` is not a dot, and one more for each folder up", root.value)));
         }
         let application = Installation::find(&project)?.map(|installation| installation.root);
         Ok(Self { project, application })
