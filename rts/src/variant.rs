@@ -3,7 +3,15 @@
 use codegen_thumb2::cpu::Cpu;
 
 /// The C files that are built for speed on Linux. All else is built for size.
-const HOT_FILES: [&str; 5] = ["heap/roots.c", "heap/walk.c", "io/read.c", "io/write.c", "text/real_quick.c"];
+const HOT_FILES: [&str; 7] = [
+    "heap/roots.c",
+    "heap/walk.c",
+    "io/read.c",
+    "io/write.c",
+    "text/real_format.c",
+    "text/real_parse.c",
+    "text/wide.c",
+];
 
 const FLAGS: [&str; 15] = [
     "-std=gnu11",

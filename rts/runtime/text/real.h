@@ -14,7 +14,8 @@ enum { PRECISION = 15, REAL_TEXT_BYTES = sizeof "-1.23456789012345e-308" };
 /* Writes these digits, the first of which counts ten to the power of `exponent`, and gives the text's end. */
 char *clean_lay_out_real(char *text, const char digits[PRECISION], int exponent);
 
-/* real_quick.c. These give null for the few numbers that need exact arithmetic, and else are exact themselves. */
+/* real_format.c and real_parse.c. These give null for the few numbers that need exact arithmetic, and else are exact
+ * themselves. */
 
 /* Gives the text's end. */
 OPTIONAL char *clean_format_real_quickly(char text[REAL_TEXT_BYTES], double number);
