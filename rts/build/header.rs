@@ -1,7 +1,7 @@
 //! Writes `codegen_thumb2::abi` as a header for the runtime's C and assembly.
 
 use codegen_thumb2::abi::descriptor::{self, Core};
-use codegen_thumb2::abi::{self, frame_map, node, registers, runtime};
+use codegen_thumb2::abi::{self, frame, frame_map, node, registers, runtime, slot_tree};
 use codegen_thumb2::isa::Reg;
 
 #[path = "../src/roots.rs"]
@@ -42,6 +42,8 @@ fn layouts() -> String {
         numbers!(descriptor: SATURATING_ENTRY, RECORD_POINTERS, RECORD_TYPE, RECORD_NAME),
         numbers!(descriptor: SELECTOR_RESULT, SELECTOR_OFFSETS),
         numbers!(frame_map: GAP_BITS, LAYOUT_UNIT, DIGIT_BITS),
+        numbers!(frame: SHALLOW_WORDS),
+        numbers!(slot_tree: LEAF_SLOTS),
         numbers!(registers: HEAP_SLACK_WORDS, HEAP_PRELOAD_BYTES),
         numbers!(runtime: MOST_APPLIED, MANY_HELD),
         define("CONS_WORD_OFFSET", descriptor::word_offset(Core::Cons.declaration().1 as u32)),

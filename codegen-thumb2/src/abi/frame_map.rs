@@ -7,7 +7,10 @@
 //! The table is a string of unsigned LEB128 numbers: the distinct layouts, commonest first, and then the groups.
 //!
 //! ```text
-//! layout  words, return slot, a bit for each slot that holds a pointer (of any length); padded to LAYOUT_UNIT
+//! layout  words, return slot, older, a bit for each slot that holds a pointer (of any length); padded to LAYOUT_UNIT
+//! older   only with more than SHALLOW_WORDS words: the slots that a branch spans from the frame's high end, branch
+//! branch  for LEAF_SLOTS slots, a bit for each; for more, 0 or the bytes back to its halves from this record's start
+//! halves  branch, branch; they come before the first layout that needs them, and later ones share them
 //! group   bytes back to the first layout, number of sites, sites
 //! site    layout's offset / LAYOUT_UNIT << GAP_BITS | gap; a gap that does not fit is 0 here, and follows
 //! ```
@@ -15,9 +18,11 @@
 //! A gap counts halfwords from the site before, or from the index entry's address. A return address with the same
 //! layout as the one before it is left out, so a site holds up to the next.
 
-use super::frame::FrameLayout;
+use super::frame::{FrameLayout, SHALLOW_WORDS};
+use super::slot_tree::{Branch, Halves};
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 /// The index: `SHT_PROGBITS`, `SHF_ALLOC | SHF_LINK_ORDER` with the code section as its link, aligned to a word.
 /// Its name is a C identifier, for which every linker defines [`INDEX_BOUNDS`].
@@ -57,16 +62,21 @@ pub struct FrameMap {
     pub table: Vec<u8>,
 }
 
+/// Where in the table each part of a tree is.
+type HalvesPlaces<'a> = FxHashMap<&'a Arc<Halves>, usize>;
+
 impl FrameMap {
     /// Encodes `sites`: the offsets of return addresses in the code section, even, above 0 and strictly ascending.
     pub fn encode<'a>(sites: impl IntoIterator<Item = (u32, &'a FrameLayout)>) -> FrameMap {
         let mut sites: Vec<_> = sites.into_iter().collect();
         sites.dedup_by_key(|site| site.1);
         let mut map = FrameMap::default();
-        let mut places = FxHashMap::default();
+        let (mut places, mut halves) = (FxHashMap::default(), FxHashMap::default());
         for layout in commonest_first(&sites) {
+            map.push_halves(layout.older_pointers.root(), &mut halves);
+            map.pad();
             places.insert(layout, (map.table.len() / LAYOUT_UNIT) as u32);
-            map.push_layout(layout);
+            map.push_layout(layout, &halves);
         }
         for group in sites.chunks(GROUP_SITES) {
             let mut previous = group[0].0 - HALFWORD;
@@ -92,9 +102,36 @@ impl FrameMap {
         }
     }
 
-    fn push_layout(&mut self, layout: &FrameLayout) {
+    /// Writes what a branch leads to, unless that has its place.
+    fn push_halves<'a>(&mut self, branch: &'a Branch, places: &mut HalvesPlaces<'a>) {
+        let Branch::Halves(halves) = branch else { return };
+        if !places.contains_key(halves) {
+            halves.parts.iter().for_each(|part| self.push_halves(part, places));
+            let record = self.table.len();
+            halves.parts.iter().for_each(|part| self.push_branch(part, record, places));
+            places.insert(halves, record);
+        }
+    }
+
+    fn push_branch(&mut self, branch: &Branch, record: usize, places: &HalvesPlaces) {
+        self.push_number(match branch {
+            Branch::Bits(bits) => *bits,
+            Branch::Halves(halves) => (record - places[halves]) as u32,
+        });
+    }
+
+    fn pad(&mut self) {
+        self.table.resize(self.table.len().next_multiple_of(LAYOUT_UNIT), 0);
+    }
+
+    fn push_layout(&mut self, layout: &FrameLayout, places: &HalvesPlaces) {
+        let record = self.table.len();
         self.push_number(layout.words);
         self.push_number(layout.return_slot);
+        if layout.words > SHALLOW_WORDS {
+            self.push_number(layout.older_pointers.span());
+            self.push_branch(layout.older_pointers.root(), record, places);
+        }
         let digit = |slot: u32| (slot / DIGIT_BITS) as usize;
         let start = self.table.len();
         self.table.resize(start + layout.pointers.last().map_or(0, |&slot| digit(slot)), MORE_DIGITS);
@@ -102,7 +139,7 @@ impl FrameMap {
         for &slot in &layout.pointers {
             self.table[start + digit(slot)] |= 1 << (slot % DIGIT_BITS);
         }
-        self.table.resize(self.table.len().next_multiple_of(LAYOUT_UNIT), 0);
+        self.pad();
     }
 
     fn push_number(&mut self, mut number: u32) {
@@ -130,17 +167,35 @@ mod tests {
     use super::*;
 
     fn layout(words: u32, pointers: impl IntoIterator<Item = u32>) -> FrameLayout {
-        FrameLayout { words, return_slot: words - 1, pointers: pointers.into_iter().collect() }
+        FrameLayout {
+            words,
+            return_slot: words - 1,
+            pointers: pointers.into_iter().collect(),
+            ..FrameLayout::default()
+        }
     }
 
     #[test]
     fn encodes_shared_layouts_long_gaps_and_wide_frames() {
-        let (narrow, wide) = (layout(3, [0, 1]), layout(200, [1, 14]));
+        let (narrow, wide) = (layout(3, [0, 1]), layout(100, [1, 14]));
         let map = FrameMap::encode([(4, &narrow), (10, &wide), (20, &wide), (1010, &narrow)]);
         assert_eq!(map.index, [IndexEntry { code: 2, table: 12 }]);
-        let layouts = [3, 2, 0b11, 0, 0xc8, 1, 0xc7, 1, 0x82, 0x80, 1, 0];
+        let layouts = [3, 2, 0b11, 0, 100, 99, 0x82, 0x80, 1, 0, 0, 0];
         let group = [12, 3, 1, 1 << GAP_BITS | 3, 0, 0xf4, 3];
         assert_eq!(map.table, [&layouts[..], &group].concat());
+    }
+
+    #[test]
+    fn deep_frames_share_their_older_slots() {
+        let mut first = layout(200, [0]);
+        first.older_pointers.set_leaf(0, 0b101);
+        first.older_pointers.set_leaf(1, 0b110);
+        let mut second = first.clone();
+        second.older_pointers.set_leaf(3, 1);
+        let map = FrameMap::encode([(4, &first), (10, &second)]);
+        let (shared, of_first) = ([0b101, 0b110, 0, 0], [0xc8, 1, 0xc7, 1, 56, 4, 1, 0]);
+        let (added, of_second) = ([0, 1, 14, 2], [0xc8, 1, 0xc7, 1, 112, 2, 1, 0]);
+        assert_eq!(map.table[..24], [&shared[..], &of_first, &added, &of_second].concat());
     }
 
     #[test]

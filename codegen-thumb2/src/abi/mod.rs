@@ -9,6 +9,7 @@ pub mod frame_map;
 pub mod node;
 pub mod registers;
 pub mod runtime;
+pub mod slot_tree;
 
 /// Bytes in a word.
 pub const WORD: i32 = 4;

@@ -8,7 +8,7 @@ use crate::ir::{self, CCall, Callee, Exit, ExitKind, Symbol, Value, Width};
 use crate::isa::{Address, AluOp, Cells, Direction, Flags, Inst, Operand, Reg, RegSet, WRITEBACK_REACH};
 use crate::machine::{self, Action, Call, Test};
 use crate::object::Word;
-use crate::regalloc::{Location, Register, Registers, State, place_c_arguments, place_values};
+use crate::regalloc::{Location, Places, Register, Registers, State, place_c_arguments, place_values};
 
 /// Where [`runtime::CALL_C`] takes the function, and [`runtime::CALL_UPDATE`] the code.
 const C_FUNCTION: Reg = Reg::R4;
@@ -31,11 +31,10 @@ fn cells_of(place: Place) -> Cells {
 }
 
 impl Emitter<'_> {
-    /// Adds values to a state where the calling convention has them, with their area on top of its stack.
-    fn with_values(&self, mut state: State, values: &[Value]) -> State {
-        let base = state.stack.len();
-        for (location, &value) in place_values(self.function, values).locations.into_iter().zip(values) {
-            let location = if let Location::Slot(slot) = location { Location::Slot(base + slot) } else { location };
+    /// A frame with nothing but these values, where the calling convention has them.
+    fn passing_only(&self, values: &[Value]) -> State {
+        let mut state = State::default();
+        for (location, value) in place_values(self.function, values).on_top_of(0, values) {
             state.place(location, value, self.function.ty(value));
         }
         state
@@ -43,8 +42,8 @@ impl Emitter<'_> {
 
     /// Notes where a call has left its results.
     fn receive(&mut self, results: &[Value]) {
-        let waiting = self.allocator.take_state();
-        self.allocator.install(self.with_values(waiting, results));
+        let places = place_values(self.function, results).on_top_of(self.allocator.state().stack.len(), results);
+        places.into_iter().for_each(|(location, value)| self.allocator.place(location, value));
     }
 
     /// Finds the callee, using a register that holds no argument.
@@ -76,9 +75,10 @@ impl Emitter<'_> {
             _ => false,
         };
         let kept = if is_leaf { Registers::of_core(c_call::KEPT) | Registers::REAL } else { Registers::NONE };
-        let waiting = self.allocator.state_across_call(kept, place_values(self.function, &inst.args).area > 0);
-        let arguments = self.with_values(waiting.clone(), &inst.args);
-        self.allocator.shuffle(&arguments, Registers::NONE);
+        let placement = place_values(self.function, &inst.args);
+        let waiting = self.allocator.plan_call(kept, placement.area > 0);
+        let (depth, passed) = (waiting.depth, placement.on_top_of(waiting.depth, &inst.args));
+        let reads = self.allocator.pass(waiting, &inst.args, &passed, depth + placement.area).into();
         let callee = match self.way_to(callee, inst.args.len()) {
             Way::Symbol(symbol) => machine::Callee::Symbol(symbol),
             Way::Through(register, offset) => {
@@ -86,10 +86,10 @@ impl Emitter<'_> {
                 machine::Callee::Register(register)
             }
         };
-        self.allocator.install(waiting);
-        let map = (!is_leaf).then(|| self.frame_map(&[]));
+        self.allocator.note_depth(depth);
+        let map = (!is_leaf).then(|| self.allocator.frame_map(&[]));
         self.receive(&inst.results);
-        self.emit(Call { callee, reads: arguments.occupied().into(), map, frame: Some(self.frame_shape()) });
+        self.emit(Call { callee, reads, map, frame: Some(self.frame_shape()) });
     }
 
     /// Emits an exit from the function, up to the jump.
@@ -137,10 +137,10 @@ impl Emitter<'_> {
 
     /// Leaves only the arguments of a tail call, with the return address in `lr`.
     fn leave_frame(&mut self, args: &[Value], extra: Option<Value>) {
-        let mut target = self.with_values(State::default(), args);
+        let mut target = self.passing_only(args);
         target.set(Register::LR, Some(self.liveness.return_address));
         target.set(Register::of_core(EXTRA), extra);
-        self.allocator.shuffle(&target, Registers::NONE);
+        self.allocator.shuffle(&target);
     }
 
     fn tail_evaluate(&mut self, args: &[Value]) -> machine::Exit {
@@ -154,7 +154,7 @@ impl Emitter<'_> {
     }
 
     fn return_values(&mut self, results: &[Value]) -> machine::Exit {
-        let (mut target, return_address) = (self.with_values(State::default(), results), self.liveness.return_address);
+        let (mut target, return_address) = (self.passing_only(results), self.liveness.return_address);
         // From the return address's slot to the results on the stack.
         let bytes_to_pop = |slot: usize| Some(WORD * (slot.checked_sub(target.stack.len())? as i32 + 1));
         let slot = self.allocator.slot(return_address);
@@ -170,7 +170,7 @@ impl Emitter<'_> {
             }
         };
         target.place(location, return_address, ir::Type::Word);
-        self.allocator.shuffle(&target, Registers::NONE);
+        self.allocator.shuffle(&target);
         self.leave_by(machine::Way::Inst(inst))
     }
 
@@ -190,32 +190,35 @@ impl Emitter<'_> {
             kept - Register::of_core(C_FUNCTION)
         };
 
-        let mut waiting = self.allocator.state_across_call(kept, false);
-        let output_slots: Vec<_> =
-            outputs.iter().map(|&output| waiting.push(output, self.function.ty(output))).collect();
-        let mut target = waiting.clone();
-        target.retain(|value| !outputs.contains(&value));
-        let mut staged = Vec::new();
+        let waiting = self.allocator.plan_call(kept, false);
+        let mut depth = waiting.depth;
+        let mut new_slot = |value| {
+            depth += self.function.ty(value).words() as usize;
+            depth - 1
+        };
+        let output_slots: Vec<_> = outputs.iter().map(|&output| new_slot(output)).collect();
+        let (mut places, mut staged) = (Places::new(), Vec::new());
         for (&value, &place) in passed.iter().zip(&assignment.places) {
-            match place {
-                Place::Core(register) => target.set(Register::of_core(register), Some(value)),
-                Place::Double(register) => target.set(Register::of_real(register), Some(value)),
+            let location = match place {
+                Place::Core(register) => Location::Register(Register::of_core(register)),
+                Place::Double(register) => Location::Register(Register::of_real(register)),
                 Place::Single(_) | Place::Stack(_) => {
-                    staged.push((target.push(value, self.function.ty(value)), value, place))
+                    let slot = new_slot(value);
+                    staged.push((slot, value, place));
+                    Location::Slot(slot)
                 }
-            }
+            };
+            places.push((location, value));
         }
-        address.iter().for_each(|&address| target.set(Register::of_core(C_FUNCTION), Some(address)));
-        waiting.stack.resize(target.stack.len(), None);
-        self.allocator.shuffle(&target, Registers::NONE);
+        places.extend(address.iter().map(|&address| (Location::Register(Register::of_core(C_FUNCTION)), address)));
+        self.allocator.pass(waiting, &inst.args, &places, depth);
 
         self.align_stack(assignment.stack_bytes);
         staged.into_iter().for_each(|(slot, value, place)| self.pass_slot(slot, value, place));
-        output_slots
-            .into_iter()
-            .zip(&assignment.places[passed.len()..])
-            .for_each(|(slot, &place)| self.pass_pointer(slot, place));
-        self.allocator.install(waiting);
+        for ((slot, &output), &place) in output_slots.into_iter().zip(outputs).zip(&assignment.places[passed.len()..]) {
+            self.pass_pointer(slot, place);
+            self.allocator.place(Location::Slot(slot), output);
+        }
         let mut reads = assignment.places.iter().map(|&place| cells_of(place)).collect::<Cells>() | EXTRA;
         let callee = match call.function {
             function if call.reenters => {
@@ -226,7 +229,7 @@ impl Emitter<'_> {
             Some(function) => machine::Callee::Symbol(function),
             None => machine::Callee::Register(C_FUNCTION),
         };
-        let map = call.reenters.then(|| self.frame_map(&[]));
+        let map = call.reenters.then(|| self.allocator.frame_map(&[]));
         self.emit(Call { callee, reads: reads | self.allocator.state().occupied(), map, frame: None });
         self.allocator.add_constant(Reg::SP, EXTRA, 0);
         self.receive(returned);

@@ -1,7 +1,6 @@
 //! What the code for every kind of instruction shares while a function is emitted.
 
-use crate::abi::frame::FrameLayout;
-use crate::ir::{Function, Symbol, Value};
+use crate::ir::{Function, Symbol};
 use crate::isa::Cells;
 use crate::machine::{Action, Block, Exit, Way};
 use crate::object::{FrameShape, Label, ReturnAddress};
@@ -74,10 +73,5 @@ impl<'a> Emitter<'a> {
             None => ReturnAddress::In(state.register_of(value).expect("it is somewhere").core()),
         };
         FrameShape { words, return_address }
-    }
-
-    /// The map of the present frame, with these slots beyond the stack.
-    pub fn frame_map(&self, extra: &[Option<Value>]) -> FrameLayout {
-        self.allocator.state().frame(extra, self.function, self.liveness.return_address)
     }
 }

@@ -17,12 +17,14 @@ impl Emitter<'_> {
     fn call_saving(&mut self, routine: &str, kept: RegSet) {
         let saved = self.allocator.pushed(Registers::of_core(kept) | Register::LR);
         let (callee, reads) = (Callee::Symbol(self.routine(routine)), self.allocator.state().occupied().into());
-        self.emit(Call { callee, reads, map: Some(self.frame_map(&saved)), frame: None });
+        let map = Some(self.allocator.frame_map(&saved));
+        self.emit(Call { callee, reads, map, frame: None });
     }
 
     /// Calls code that takes a node in r0, and keeps no register.
     fn call_on_node(&mut self, callee: Callee) {
-        self.emit(Call { callee, reads: Register::R0.core().into(), map: Some(self.frame_map(&[])), frame: None });
+        let map = Some(self.allocator.frame_map(&[]));
+        self.emit(Call { callee, reads: Register::R0.core().into(), map, frame: None });
     }
 
     /// Runs what `emit` emits only under a condition. That may read the `operands`, beside the values in registers.
@@ -49,10 +51,9 @@ impl Emitter<'_> {
 
     /// Runs `call` with the registers pushed, and leaves the state as it was.
     fn preserving(&mut self, registers: Registers, call: impl FnOnce(&mut Self)) {
-        let before = self.allocator.state().clone();
-        self.allocator.push(registers);
+        let pushed = self.allocator.preserve(registers);
         call(self);
-        self.allocator.restore(registers, before);
+        self.allocator.restore(pushed);
     }
 
     pub fn evaluate(&mut self, inst: &ir::Inst) {

@@ -170,7 +170,7 @@ impl<'a> Allocator<'a> {
 
     pub(super) fn vacate_slot(&mut self, value: Value) {
         if let Some(slot) = self.slot(value) {
-            self.state.stack[slots(slot, self.function.ty(value))].fill(None);
+            self.state.stack.fill(slots(slot, self.function.ty(value)), None);
         }
     }
 

@@ -1,6 +1,6 @@
 //! Where the calling conventions want their values.
 
-use super::{Location, Register};
+use super::{Location, Places, Register};
 use crate::abi::c_call::{self, Assignment, Class};
 use crate::abi::registers::{ARGUMENTS, REAL_ARGUMENTS};
 use crate::ir::*;
@@ -11,6 +11,15 @@ use smallvec::SmallVec;
 pub struct Placement {
     pub locations: SmallVec<[Location; 8]>,
     pub area: usize,
+}
+
+impl Placement {
+    /// Each value with its place, where the area is on top of a stack of this depth.
+    pub fn on_top_of(&self, depth: usize, values: &[Value]) -> Places {
+        let rebase =
+            |&location| if let Location::Slot(slot) = location { Location::Slot(depth + slot) } else { location };
+        self.locations.iter().map(rebase).zip(values.iter().copied()).collect()
+    }
 }
 
 /// See [`crate::abi::registers`].

@@ -23,7 +23,7 @@ impl Allocator<'_> {
         live.sort_by_key(|live| (source(live.value) != live.value, live.distance));
         let the_loop = self.liveness.loops.iter().find(|the_loop| the_loop.header == block);
         let mut plan = Plan { state: State::default(), homeless: SmallVec::new(), to_save: SmallVec::new() };
-        plan.state.stack.resize(model.stack.len(), None);
+        plan.state.stack.resize(model.stack.len());
         model.stacked(self.function).for_each(|(slot, value)| self.slot_of[value] = slot as u32);
         let in_registers = the_loop.map(|the_loop| self.registers_in_loop(the_loop, &live));
         for entry in &live {
@@ -105,7 +105,7 @@ impl Allocator<'_> {
             }
         }
         let mut state = plan.state;
-        state.stack.truncate(state.used_depth().max(floor));
+        state.stack.resize(state.used_depth().max(floor).min(state.stack.len()));
         // In the order of one `push`.
         plan.to_save
             .sort_by_key(|&(register, _)| (register.is_none_or(Register::is_real), std::cmp::Reverse(register)));
@@ -119,8 +119,8 @@ impl Allocator<'_> {
         let source = |value: Value| params.iter().position(|&param| param == value).map_or(value, |index| args[index]);
         let mut target = entry.clone();
         entry.held().for_each(|(register, value)| target.set(register, Some(source(value))));
-        target.stack.iter_mut().flatten().for_each(|value| *value = source(*value));
-        self.shuffle(&target, Registers::NONE);
+        target.stack.map_values(|value| Some(source(value)));
+        self.shuffle(&target);
     }
 }
 

@@ -10,15 +10,17 @@
 //! map; nothing is below `sp`; and `r12` holds nothing between instructions.
 
 mod allocator;
+mod calls;
 mod constants;
 mod convention;
 mod joins;
 mod liveness;
 mod shuffle;
 mod spill;
+mod stack;
 mod state;
 
 pub use allocator::{Allocator, Target};
 pub use convention::{place_c_arguments, place_values};
 pub use liveness::Liveness;
-pub use state::{Location, Register, Registers, State};
+pub use state::{Location, Places, Register, Registers, State};

@@ -5,36 +5,37 @@
 
 use super::spill::MOST_SKIPPED;
 use super::state::slots;
-use super::{Allocator, Location, Register, Registers, State};
+use super::{Allocator, Location, Places, Register, Registers, State};
 use crate::abi::WORD;
 use crate::ir::{Constant, Type, Value};
 use crate::isa::{Address, Direction, Inst, PAIR_REACH, Reg, Width};
 use smallvec::SmallVec;
 
-type Moves = SmallVec<[(Location, Value); 8]>;
-
 impl Allocator<'_> {
-    /// Emits the moves that make `target` the state. Registers in `kept` that it leaves empty are not touched.
-    pub fn shuffle(&mut self, target: &State, kept: Registers) {
-        let mut moves = Moves::new();
-        for (slot, value) in target.stacked(self.function) {
-            moves.extend(Some((Location::Slot(slot), value)).filter(|&(slot, value)| !self.is_at(slot, value)));
-        }
-        moves.reverse();
-        self.make_moves(moves, target, target.stack.len(), kept);
+    /// Emits the moves that make `target` the state.
+    pub fn shuffle(&mut self, target: &State) {
+        let slots = target.stacked(self.function).map(|(slot, value)| (Location::Slot(slot), value)).collect();
+        self.shuffle_into(slots, target, target.stack.len());
         for (slot, value) in target.stacked(self.function) {
             self.slot_of[value] = slot as u32;
         }
         self.state.stack.clone_from(&target.stack);
     }
 
+    /// Fills these slots, and the registers as `target` has them. Other slots below `depth` stay as they are.
+    pub(super) fn shuffle_into(&mut self, mut slots: Places, target: &State, depth: usize) {
+        slots.retain(|&mut (slot, value)| !self.is_at(slot, value));
+        slots.sort_unstable_by_key(|&(slot, _)| slot);
+        self.make_moves(slots, target, depth, Registers::NONE);
+    }
+
     /// As a shuffle that only fills free registers and cuts the stack back, in a time that does not grow with it.
     pub(super) fn pop_to(&mut self, registers: &State, depth: usize) {
-        self.make_moves(Moves::new(), registers, depth, self.locked);
+        self.make_moves(Places::new(), registers, depth, self.locked);
     }
 
     /// Makes the moves to slots and those to the registers of `target`, and leaves the stack at `depth`.
-    fn make_moves(&mut self, mut moves: Moves, target: &State, depth: usize, kept: Registers) {
+    fn make_moves(&mut self, mut moves: Places, target: &State, depth: usize, kept: Registers) {
         for (register, value) in target.held() {
             if !self.is_at(Location::Register(register), value) {
                 moves.push((Location::Register(register), value));
@@ -76,7 +77,7 @@ struct Shuffle<'s, 'a> {
     /// The registers that may be overwritten, if they hold nothing that is needed.
     spare: Registers,
     /// What is left to do: first the slots, the deepest first, then the registers.
-    moves: Moves,
+    moves: Places,
 }
 
 impl Shuffle<'_, '_> {
@@ -201,24 +202,17 @@ impl Shuffle<'_, '_> {
         let borrowed = register.is_none().then(|| Registers::only(class.lowest().expect("a class has registers")));
         let register = register.or(class.lowest()).expect("a class has registers");
         let allocator = &mut *self.allocator;
-        let lender = allocator.state.value_in(register).map(|held| (held, allocator.slot_of[held]));
-        let before = borrowed.map(|borrowed| (borrowed, allocator.state.clone()));
-        allocator.push(borrowed.unwrap_or_default());
+        let pushed = borrowed.map(|borrowed| allocator.preserve(borrowed));
         allocator.load_unless_there(register, value);
         allocator.transfer(Direction::Store, register, Width::Word, Reg::SP, allocator.offset(slot));
-        if let Some((borrowed, before)) = before {
-            // Midway the stack may hold half of an old copy of a Real, so the slots cannot be read from it again.
-            allocator.emit_pop(borrowed);
-            allocator.state = before;
-            lender.inspect(|&(held, slot)| allocator.slot_of[held] = slot);
-        }
+        pushed.into_iter().for_each(|pushed| allocator.restore(pushed));
         for overwritten in slots(slot, self.ty(value)) {
             // The other half of a Real goes with it.
             let held = self.allocator.state.stack[overwritten];
             let source = held.and_then(|held| Some(slots(self.allocator.slot(held)?, self.ty(held))));
             source
                 .filter(|source| source.contains(&overwritten))
-                .inspect(|source| self.allocator.state.stack[source.clone()].fill(None));
+                .inspect(|source| self.allocator.state.stack.fill(source.clone(), None));
         }
         self.allocator.place(Location::Slot(slot), value);
     }
@@ -290,7 +284,7 @@ impl Shuffle<'_, '_> {
                 };
                 let count = loads.iter().rev().enumerate().take_while(|&load| follows(load)).count();
                 allocator.emit(Inst::RealPop { first: register.real(), count: count as u8 });
-                allocator.state.stack.truncate(slot + 1 - 2 * count);
+                allocator.state.stack.resize(slot + 1 - 2 * count);
                 loads.truncate(loads.len() - count);
             }
             return;
@@ -314,7 +308,7 @@ impl Shuffle<'_, '_> {
                 allocator.emit(Inst::Pop(group.core()));
             }
         }
-        allocator.state.stack.truncate(depth);
+        allocator.state.stack.resize(depth);
     }
 
     /// Does the next of the loads from slots that stay, and as many more as one instruction can.

@@ -1,7 +1,7 @@
 //! Moves values to the stack and back, several to an instruction where their order allows.
 
 use super::state::slots;
-use super::{Allocator, Location, Register, Registers, State};
+use super::{Allocator, Location, Register, Registers};
 use crate::abi::WORD;
 use crate::ir::{Type, Value};
 use crate::isa::{
@@ -11,8 +11,6 @@ use smallvec::SmallVec;
 
 /// The most empty slots that one `pop` passes over. Each costs a load, and together they save an instruction.
 pub const MOST_SKIPPED: usize = 2;
-/// The most empty slots that stay on top of the stack during a call.
-const MOST_WASTED: usize = 3;
 /// The slots in a page. The guard below the stack is larger, so no frame reaches past it unnoticed.
 const PROBE_INTERVAL: usize = 1024;
 
@@ -33,7 +31,7 @@ impl Allocator<'_> {
 
     fn move_stack_pointer(&mut self, depth: usize) {
         self.add_constant(Reg::SP, Reg::SP, WORD * (self.state.stack.len() as i32 - depth as i32));
-        self.state.stack.resize(depth, None);
+        self.state.stack.resize(depth);
     }
 
     /// Loads or stores a register at an offset from a base. A far offset moves the base there and back.
@@ -81,7 +79,7 @@ impl Allocator<'_> {
     }
 
     /// Pushes registers and notes what the new slots hold.
-    pub fn push(&mut self, registers: Registers) {
+    pub(super) fn push(&mut self, registers: Registers) {
         let core = registers & Registers::CORE;
         if !core.is_empty() {
             self.emit(Inst::Push(core.core()));
@@ -110,12 +108,6 @@ impl Allocator<'_> {
         slots
     }
 
-    /// Undoes a push of the registers, and goes back to the state before it.
-    pub fn restore(&mut self, registers: Registers, before: State) {
-        self.emit_pop(registers);
-        self.install(before);
-    }
-
     /// Undoes a [`Allocator::push`] in the code alone.
     pub(super) fn emit_pop(&mut self, registers: Registers) {
         for (first, count) in real_runs(registers) {
@@ -127,7 +119,7 @@ impl Allocator<'_> {
     }
 
     /// The registers whose values are live, and neither constants nor on the stack.
-    fn unsaved(&self, wanted: impl Fn(Register, Value) -> bool) -> Registers {
+    pub(super) fn unsaved(&self, wanted: impl Fn(Register, Value) -> bool) -> Registers {
         let is_unsaved = |&(register, value): &(Register, Value)| {
             self.is_live(value)
                 && self.function.constant(value).is_none()
@@ -140,18 +132,25 @@ impl Allocator<'_> {
 
     /// Saves registers: a single one in an empty slot if there is one, and otherwise all by pushing.
     fn save(&mut self, registers: Registers) {
-        let Some((slot, register, value)) = self.gap_for(&self.state, registers) else { return self.push(registers) };
+        let Some((slot, register, value)) = self.gap_for(registers, self.state.stack.len(), Option::is_none) else {
+            return self.push(registers);
+        };
         self.transfer(Direction::Store, register, Width::Word, Reg::SP, self.offset(slot));
         self.place(Location::Slot(slot), value);
     }
 
-    /// If there is just one register, an empty slot of `state` in easy reach, with the register and its value.
-    fn gap_for(&self, state: &State, registers: Registers) -> Option<(usize, Register, Value)> {
+    /// If there is just one register, a vacant slot in easy reach of `depth`, with the register and its value.
+    pub(super) fn gap_for(
+        &self,
+        registers: Registers,
+        depth: usize,
+        is_vacant: impl Fn(&Option<Value>) -> bool,
+    ) -> Option<(usize, Register, Value)> {
         let register = registers.lowest().filter(|_| registers.len() == 1)?;
         let value = self.state.value_in(register)?;
-        let (ty, nearest) = (self.function.ty(value), state.stack.len().saturating_sub((PAIR_REACH / WORD) as usize));
-        let mut candidates = nearest + ty.words() as usize - 1..state.stack.len();
-        let slot = candidates.find(|&slot| state.stack[slots(slot, ty)].iter().all(Option::is_none))?;
+        let (ty, farthest) = (self.function.ty(value), depth.saturating_sub((PAIR_REACH / WORD) as usize));
+        let mut candidates = farthest + ty.words() as usize - 1..depth;
+        let slot = candidates.find(|&slot| self.state.stack[slots(slot, ty)].iter().all(&is_vacant))?;
         Some((slot, register, value))
     }
 
@@ -198,24 +197,6 @@ impl Allocator<'_> {
             );
             self.state.set(Register::LR, None);
         }
-    }
-
-    /// Where the values that outlive a call are during it. They stay in `kept` registers or go to the stack.
-    pub fn state_across_call(&self, kept: Registers, has_stack_arguments: bool) -> State {
-        let mut target = self.state.clone();
-        target.retain(|value| self.is_live(value) && self.function.constant(value).is_none());
-        let lost = self.unsaved(|_, value| (self.state.registers_of(value) & kept).is_empty());
-        target.held().filter(|held| !kept.contains(held.0)).for_each(|held| target.set(held.0, None));
-        // Dying slots on top may hold stack arguments in the right places already.
-        let used = target.used_depth().max(self.floor.min(target.stack.len()));
-        if has_stack_arguments && lost.is_empty() || target.stack.len() - used > MOST_WASTED.max(lost.len()) {
-            target.stack.truncate(used);
-        }
-        match self.gap_for(&target, lost) {
-            Some((slot, _, value)) => target.place(Location::Slot(slot), value, self.function.ty(value)),
-            None => target.stack.extend(self.pushed(lost)),
-        }
-        target
     }
 
     /// If a value is among those on top of the stack that no call needs there any more, pops them all.

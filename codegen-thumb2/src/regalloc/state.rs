@@ -1,10 +1,11 @@
 //! Where values are.
 
-use crate::abi::frame::FrameLayout;
+use super::stack::Stack;
 use crate::abi::registers;
 use crate::ir::{Function, Type, Value};
 use crate::isa::{Cells, DReg, Reg, RegSet};
 use cranelift_entity::packed_option::PackedOption;
+use smallvec::SmallVec;
 
 /// A core register, or a double-precision one, which are numbered after them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -150,19 +151,21 @@ impl std::ops::BitAnd for Registers {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Location {
     Register(Register),
     /// An index into [`State::stack`]. For a Real it is that of the low word, with the high word before it.
     Slot(usize),
 }
 
+/// Values, each with where it is or should be.
+pub type Places = SmallVec<[(Location, Value); 8]>;
+
 #[derive(Clone, Debug, Default)]
 pub struct State {
     registers: [PackedOption<Value>; Register::COUNT],
     occupied: Registers,
-    /// The function's frame from its high end down to `sp`. A Real fills two slots.
-    pub stack: Vec<Option<Value>>,
+    pub stack: Stack,
 }
 
 impl State {
@@ -196,7 +199,7 @@ impl State {
     }
 
     pub fn without_stack(&self) -> State {
-        State { stack: Vec::new(), ..*self }
+        State { stack: Stack::default(), ..*self }
     }
 
     pub fn copy_registers(&mut self, from: &State) {
@@ -208,15 +211,15 @@ impl State {
         match location {
             Location::Register(register) => self.set(register, Some(value)),
             Location::Slot(slot) => {
-                self.stack.resize(self.stack.len().max(slot + 1), None);
-                self.stack[slots(slot, ty)].fill(Some(value));
+                self.stack.resize(self.stack.len().max(slot + 1));
+                self.stack.fill(slots(slot, ty), Some(value));
             }
         }
     }
 
     /// Puts a value in new slots.
     pub fn push(&mut self, value: Value, ty: Type) -> usize {
-        self.stack.extend(std::iter::repeat_n(Some(value), ty.words() as usize));
+        (0..ty.words()).for_each(|_| self.stack.push(Some(value)));
         self.stack.len() - 1
     }
 
@@ -239,16 +242,7 @@ impl State {
     /// Keeps only the values for which `keep` holds.
     pub fn retain(&mut self, mut keep: impl FnMut(Value) -> bool) {
         self.held().filter(|held| !keep(held.1)).for_each(|(register, _)| self.set(register, None));
-        self.stack.iter_mut().for_each(|slot| *slot = slot.filter(|&value| keep(value)));
-    }
-
-    /// The frame map for the stack with `extra` slots after it.
-    pub fn frame(&self, extra: &[Option<Value>], function: &Function, return_address: Value) -> FrameLayout {
-        let slots = || (0..).zip(self.stack.iter().chain(extra).rev());
-        let return_slot = slots().find(|slot| *slot.1 == Some(return_address)).expect("the return address is saved").0;
-        let is_pointer = |value| function.ty(value) == Type::Node && function.constant(value).is_none();
-        let pointers = slots().filter(|slot| slot.1.is_some_and(is_pointer)).map(|slot| slot.0).collect();
-        FrameLayout { words: (self.stack.len() + extra.len()) as u32, return_slot, pointers }
+        self.stack.map_values(|value| keep(value).then_some(value));
     }
 }
 

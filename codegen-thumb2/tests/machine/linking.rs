@@ -49,7 +49,7 @@ fn symbols_cover_code_alone_and_unused_ones_are_left_out() {
 fn frame_maps_survive_the_link_with_their_return_addresses() {
     let mut object = Object::default();
     let [main, increment] = ["main", "increment"].map(|name| symbol(&mut object, name));
-    let frame = FrameLayout { words: 2, return_slot: 1, pointers: [0].into_iter().collect() };
+    let frame = FrameLayout { words: 2, return_slot: 1, pointers: [0].into_iter().collect(), ..FrameLayout::default() };
     let call = [Item::Call(increment), Item::Safepoint(Box::new(frame.clone()))];
     object.code.push(function(main, Prefix::None, [&call[..], &idle(6), &call, &[RETURN]].concat()));
     let program = link(&write_checked(object).0, VERSION_SYMBOL).unwrap();

@@ -47,7 +47,12 @@ impl Generator {
 
     fn safepoint(&mut self) -> Item {
         let words = self.rng.u32(2..7);
-        Item::Safepoint(Box::new(FrameLayout { words, return_slot: words - 1, pointers: [0].into_iter().collect() }))
+        Item::Safepoint(Box::new(FrameLayout {
+            words,
+            return_slot: words - 1,
+            pointers: [0].into_iter().collect(),
+            ..FrameLayout::default()
+        }))
     }
 
     fn step(&mut self, items: &mut Vec<Item>) {

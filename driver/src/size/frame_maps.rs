@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use anyhow::{Context, Result};
+use codegen_thumb2::abi::frame::SHALLOW_WORDS;
 use codegen_thumb2::abi::frame_map::{DIGIT_BITS, GAP_BITS, INDEX_SECTION, IndexEntry, LAYOUT_UNIT};
+use codegen_thumb2::abi::slot_tree::LEAF_SLOTS;
 use gimli::{EndianSlice, LittleEndian, Reader};
 use object::{Object, ObjectSection};
 
@@ -16,7 +18,7 @@ const HALFWORD: u64 = 2;
 
 pub fn attribute(executable: &Executable, parts: &mut [Part]) -> Result<()> {
     let Some(index) = executable.elf.section_by_name(INDEX_SECTION) else { return Ok(()) };
-    let mut layouts_seen = HashSet::new();
+    let mut records_seen = HashSet::new();
     for entry in (index.address()..index.address() + index.size()).step_by(ENTRY_BYTES) {
         let charge = |return_address: u64, bytes: usize| {
             let before = parts.partition_point(|part| part.range.start < return_address);
@@ -24,7 +26,7 @@ pub fn attribute(executable: &Executable, parts: &mut [Part]) -> Result<()> {
                 part.bytes.add(Category::FrameMaps, bytes as u64);
             }
         };
-        read_group(executable, entry, &mut layouts_seen, charge).context("its frame maps are damaged")?;
+        read_group(executable, entry, &mut records_seen, charge).context("its frame maps are damaged")?;
     }
     Ok(())
 }
@@ -33,7 +35,7 @@ pub fn attribute(executable: &Executable, parts: &mut [Part]) -> Result<()> {
 fn read_group(
     executable: &Executable,
     entry: u64,
-    layouts_seen: &mut HashSet<u64>,
+    records_seen: &mut HashSet<u64>,
     mut charge: impl FnMut(u64, usize),
 ) -> Result<()> {
     let reader = |address| executable.bytes_from(address).map(|bytes| EndianSlice::new(bytes, LittleEndian));
@@ -50,15 +52,45 @@ fn read_group(
                 gap => gap,
             };
         let layout = layouts.wrapping_add((site >> GAP_BITS) * LAYOUT_UNIT as u64);
-        let new_bytes = if layouts_seen.insert(layout) { layout_size(executable.bytes_from(layout)?) } else { 0 };
+        let new_bytes = layout_size(executable, layout, records_seen)?;
         charge(code, uncharged - sites.len() + new_bytes);
         uncharged = sites.len();
     }
     Ok(())
 }
 
-fn layout_size(bytes: &[u8]) -> usize {
-    const NUMBERS: usize = 3;
-    let numbers = bytes.split_inclusive(|byte| byte >> DIGIT_BITS == 0).take(NUMBERS);
-    numbers.map(<[u8]>::len).sum::<usize>().next_multiple_of(LAYOUT_UNIT)
+/// The bytes of a layout and of the halves that it leads to, but for those that have been seen.
+fn layout_size(executable: &Executable, layout: u64, seen: &mut HashSet<u64>) -> Result<usize> {
+    if !seen.insert(layout) {
+        return Ok(0);
+    }
+    let bytes = executable.bytes_from(layout)?;
+    let mut record = EndianSlice::new(bytes, LittleEndian);
+    let (words, _return_slot, mut halves) = (record.read_uleb128_u32()?, record.read_uleb128()?, 0);
+    if words > SHALLOW_WORDS {
+        let (slots, branch) = (record.read_uleb128_u32()?, record.read_uleb128()?);
+        halves = halves_size(executable, layout, slots, branch, seen)?;
+    }
+    let pointers = 1 + record.iter().take_while(|&byte| byte >> DIGIT_BITS != 0).count();
+    Ok([halves, bytes.len() - record.len() + pointers].map(|size| size.next_multiple_of(LAYOUT_UNIT)).iter().sum())
+}
+
+/// The bytes that a branch in `record` leads to, but for those that have been seen.
+fn halves_size(
+    executable: &Executable,
+    record: u64,
+    slots: u32,
+    branch: u64,
+    seen: &mut HashSet<u64>,
+) -> Result<usize> {
+    let address = record.wrapping_sub(branch);
+    if slots <= LEAF_SLOTS || branch == 0 || !seen.insert(address) {
+        return Ok(0);
+    }
+    let bytes = executable.bytes_from(address)?;
+    let (mut halves, mut size) = (EndianSlice::new(bytes, LittleEndian), 0);
+    for branch in [halves.read_uleb128()?, halves.read_uleb128()?] {
+        size += halves_size(executable, address, slots / 2, branch, seen)?;
+    }
+    Ok(size + bytes.len() - halves.len())
 }

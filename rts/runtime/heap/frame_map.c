@@ -77,7 +77,22 @@ static const uint8_t *find_layout(Word address)
 FrameLayout clean_frame_layout(Word resume)
 {
     const uint8_t *cursor = find_layout(resume - THUMB_BIT);
-    Word words = next_number(&cursor);
-    Word return_slot = next_number(&cursor);
-    return (FrameLayout){words, return_slot, cursor};
+    FrameLayout layout;
+    layout.older.record = cursor;
+    layout.words = next_number(&cursor);
+    layout.return_slot = next_number(&cursor);
+    layout.older.number = 0;
+    if (layout.words > SHALLOW_WORDS) {
+        layout.older.slots = next_number(&cursor);
+        layout.older.number = next_number(&cursor);
+    }
+    layout.pointers = cursor;
+    return layout;
+}
+
+void clean_split_branch(const Branch *branch, Branch halves[2])
+{
+    const uint8_t *record = branch->record - branch->number, *cursor = record;
+    for (int half = 0; half < 2; half++)
+        halves[half] = (Branch){branch->slots / 2, next_number(&cursor), record};
 }

@@ -35,10 +35,28 @@ static __attribute__((noinline)) void visit_slots(const Walk *walk, Word *slots,
         }
 }
 
+/* Visits the pointers among the slots below `end`. */
+static void visit_branch(const Walk *walk, const Branch *branch, Word *end)
+{
+    if (branch->slots == LEAF_SLOTS) {
+        for (Word bits = branch->number; bits; bits &= bits - 1)
+            visit_slots(walk, end - 1 - __builtin_ctz(bits), 1);
+    } else if (branch->number) {
+        Branch halves[2];
+        clean_split_branch(branch, halves);
+        for (int half = 0; half < 2; half++, end -= branch->slots / 2)
+            visit_branch(walk, &halves[half], end);
+    }
+}
+
 /* Fills `site`, or else visits the slots beyond the mask and gives a site that holds for this frame alone. */
 static __attribute__((noinline)) Site *look_up(Walk *walk, Site *site, Word *frame, Word resume)
 {
     FrameLayout layout = clean_frame_layout(resume);
+    if (layout.older.number) {
+        site = &walk->uncached;
+        visit_branch(walk, &layout.older, frame + layout.words);
+    }
     Word mask = 0;
     for (Word slot = 0, digit = MORE_DIGITS; digit >= MORE_DIGITS; slot += DIGIT_BITS) {
         digit = *layout.pointers++;

@@ -30,9 +30,7 @@ impl Checker<'_> {
 
     /// The locations of arguments or results whose area starts at this depth.
     fn by_convention(&self, values: &[Value], base: usize) -> impl Iterator<Item = (Location, Value)> {
-        let rebase =
-            move |location| if let Location::Slot(slot) = location { Location::Slot(base + slot) } else { location };
-        place_values(self.function, values).locations.into_iter().map(rebase).zip(values.iter().copied())
+        place_values(self.function, values).on_top_of(base, values).into_iter()
     }
 
     /// Takes in parameters or results, with their area on top of the stack.
@@ -131,28 +129,13 @@ impl Checker<'_> {
         machine.execute(isa::Inst::Pop(saved.with(Reg::LR)))
     }
 
-    /// A collection, which moves every node, and updates only the words that the map names.
     fn collect(&self, map: Option<&FrameLayout>, machine: &mut Machine) -> Verdict {
         let (map, depth) = (map.ok_or("a call that may collect has no map")?, machine.stack.len());
         require(map.words as usize == depth, || format!("the map has {} words, and the frame {depth}", map.words))?;
-        let slot = |word: u32| depth.checked_sub(word as usize + 1).ok_or("the map names a word outside the frame");
-        machine.expect(Place::Slot(slot(map.return_slot)?), &self.return_address)?;
-        let mut is_mapped = vec![false; depth];
-        for &word in &map.pointers {
-            is_mapped[slot(word)?] = true;
-        }
-        for (slot, (term, is_mapped)) in machine.stack.iter_mut().zip(is_mapped).enumerate() {
-            match term.root {
-                Root::Value(value) if self.function.ty(value) == Type::Node && !is_mapped => {
-                    term.root = Root::Stale(value)
-                }
-                Root::Value(value) if self.function.ty(value) == Type::Node && term.offset == 0 => {}
-                _ => require(!is_mapped, || {
-                    format!("the map takes {} for a node, and it holds {term}", Place::Slot(slot))
-                })?,
-            }
-        }
-        Ok(())
+        let return_slot =
+            depth.checked_sub(map.return_slot as usize + 1).ok_or("the return slot is outside the frame")?;
+        machine.expect(Place::Slot(return_slot), &self.return_address)?;
+        machine.roots.collect(self.function, map, &mut machine.stack)
     }
 
     fn call_c(

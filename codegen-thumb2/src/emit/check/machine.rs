@@ -1,5 +1,6 @@
 //! A processor whose registers and stack hold terms. What `sp` moves past is lost.
 
+use super::frames::Roots;
 use super::term::{Address, Root, Term};
 use super::{Verdict, require};
 use crate::abi::registers::{BLACK_HOLE, CONS, HEAP, HEAP_LIMIT};
@@ -50,6 +51,7 @@ pub struct Machine {
     cells: [Term; Cell::COUNT],
     /// From the high end of the frame down to `sp`, or to where `sp` was before it was aligned for C.
     pub stack: Vec<Term>,
+    pub roots: Roots,
     /// The slots that may be neither written nor popped, since a path that was forked off still has them.
     shared: usize,
     /// What has been written outside the frame, and not yet accounted for.
@@ -63,7 +65,8 @@ impl Machine {
     /// Knows only the fixed registers, and the depth of the stack.
     pub fn new(target: Target, depth: usize) -> Machine {
         let cells = std::array::from_fn(|_| Term::default());
-        let mut machine = Machine { cells, stack: Vec::new(), shared: 0, stores: FxHashMap::default() };
+        let mut machine =
+            Machine { cells, stack: Vec::new(), roots: Roots::default(), shared: 0, stores: FxHashMap::default() };
         for (register, root) in [(HEAP, Root::Heap), (HEAP_LIMIT, Root::HeapLimit), (CONS, Root::Cons)] {
             machine.assume(Place::core(register), root.into());
         }
@@ -93,7 +96,10 @@ impl Machine {
     pub fn assume(&mut self, place: Place, term: Term) {
         match place {
             Place::Cell(cell) => self.cells[cell.index()] = term,
-            Place::Slot(slot) => self.stack[slot] = term,
+            Place::Slot(slot) => {
+                self.stack[slot] = term;
+                self.roots.note_changed([slot]);
+            }
         }
     }
 
@@ -112,6 +118,7 @@ impl Machine {
     }
 
     pub fn set_depth(&mut self, depth: usize) {
+        self.roots.note_changed(self.stack.len()..depth);
         self.stack.resize(depth, Term::default());
         self.assume(Place::core(Reg::SP), Machine::stack_pointer(depth));
     }

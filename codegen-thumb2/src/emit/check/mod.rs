@@ -4,10 +4,11 @@
 //! The allocator makes two kinds of [`Claims`], and neither is trusted: where the values are at the target of a jump,
 //! which every jump there must bring about, and which register has a result, which must then hold what the machine
 //! made from the right operands. All else follows from the instructions and from [`crate::abi`]. So each block is run
-//! once, and liveness plays no part: a value that is lost, or a node that a map leaves out, shows where it is next
-//! needed. Whether an opcode or a condition is the right one is not checked.
+//! once: a value that is lost, or a node that a map leaves out, shows where it is next needed. A map that keeps a dead
+//! node is refused too. Whether an opcode or a condition is the right one is not checked.
 
 mod calls;
+mod frames;
 mod machine;
 mod operations;
 mod paths;
@@ -21,6 +22,7 @@ use crate::machine::Routine;
 use crate::object::Label;
 use crate::regalloc::{Allocator, Location, Register, State, Target};
 use cranelift_entity::EntityRef;
+use frames::{LiveNodes, Roots};
 use machine::{Machine, Place};
 use smallvec::{SmallVec, smallvec};
 use term::{Root, Term};
@@ -61,8 +63,8 @@ impl Claims {
 /// Says where and how the routine fails to do what the function does, if it does.
 pub fn check(target: Target, function: &Function, routine: &Routine, claims: &Claims) -> Result<(), String> {
     let return_address = Root::Value(function.return_address.expect("lowering names the return address")).into();
-    let mut checker =
-        Checker { target, function, routine, claims, return_address, handed_on: function.block_map(None) };
+    let (live_nodes, handed_on) = (LiveNodes::of(function), function.block_map(None));
+    let mut checker = Checker { target, function, routine, claims, return_address, live_nodes, handed_on };
     function.blocks.keys().try_for_each(|block| checker.block(block))
 }
 
@@ -79,6 +81,7 @@ struct Checker<'a> {
     routine: &'a Routine,
     claims: &'a Claims,
     return_address: Term,
+    live_nodes: LiveNodes,
     /// The machine at the target of a branch or switch.
     handed_on: BlockMap<Option<Box<Machine>>>,
 }
@@ -87,12 +90,16 @@ impl Checker<'_> {
     fn block(&mut self, block: Block) -> Verdict {
         let (data, code) = (&self.function[block], &self.routine.blocks[Label::new(block.index())]);
         let mut machine = self.handed_on[block].take().map_or_else(|| self.machine_at(block), |machine| *machine);
+        let lifetimes = self.live_nodes.lifetimes(self.function, block);
+        machine.roots = Roots::new(lifetimes.at_start, machine.stack.len());
         let mut start = 0;
         for (position, (inst, claim)) in data.insts.iter().zip(&self.claims.insts[block]).enumerate() {
             let ops = &code.ops[std::mem::replace(&mut start, claim.end)..claim.end];
+            machine.roots.start(self.function, inst, &lifetimes.deaths[position]);
             self.run(Step::Inst(inst), ops, &mut machine)
                 .and_then(|()| self.conclude(inst, &claim.results, &mut machine))
                 .map_err(|cause| format!("{block}, instruction {position} ({:?}): {cause}\nin {ops:?}", inst.op))?;
+            machine.roots.bury(&lifetimes.deaths[position]);
         }
         let ops = &code.ops[start..];
         self.run(Step::Exit(&data.exit), ops, &mut machine)

@@ -180,6 +180,28 @@ fn refuses_a_map_that_names_what_is_not_a_node() {
 }
 
 #[test]
+fn refuses_a_map_that_keeps_a_dead_node() {
+    let mut symbols = Symbols::default();
+    symbols.declare_runtime();
+    let mut function = Function::new([Type::Node]);
+    let node = function.params()[0];
+    let mut code = Builder::new(&mut function, Block::ENTRY);
+    let result = code.call(Callee::Direct(symbols.global("callee")), &[]);
+    code.effect(Op::Keep, &[node]);
+    code.finish(Exit::leave(ExitKind::Return, &[result]));
+    function.return_address = Some(function.new_value(Type::Word));
+
+    let options = Options { verify: true, ..Options::default() };
+    let target = Target { symbols: &symbols, options: &options, boxes: &Default::default() };
+    let (routine, claims) = routine(target, &function);
+    let claims = claims.expect("they are asked for");
+    assert_eq!(check(target, &function, &routine, &claims), Ok(()));
+    // The same code, for a function that has no use for the node after the call.
+    function[Block::ENTRY].insts[1] = Inst::new(Op::Keep, &[result], &[]);
+    assert!(check(target, &function, &routine, &claims).is_err_and(|fault| fault.contains("which is dead")));
+}
+
+#[test]
 fn refuses_a_map_of_the_wrong_shape() {
     assert_map_refused("and the frame", |map| map.words += 1);
     assert_map_refused("should hold", |map| map.return_slot = (map.return_slot + 1) % map.words);
