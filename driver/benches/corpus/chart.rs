@@ -1,7 +1,7 @@
 //! The chart of the results: a row for each benchmark, with every figure relative to upstream's Thumb-2.
 
 use crate::measure::{Measurement, geometric_mean, ratio};
-use crate::tables::MEAN;
+use crate::tables::mean_of;
 
 const WIDTH: f64 = 860.0;
 const NAMES_WIDTH: f64 = 130.0;
@@ -30,30 +30,60 @@ const ARM: &str = "#e08214";
 const INK: &str = "#24292f";
 const GRID: &str = "#d8dee4";
 
-/// Our figure at `-O2` and at `-Os`, and upstream's for ARM.
-type Row = [f64; 3];
+/// Our figure at `-O2` and at `-Os`, and upstream's for ARM if that is known.
+type Figures = (f64, f64, Option<f64>);
+
+/// A benchmark, or the mean of a set.
+struct Row<'a> {
+    index: usize,
+    name: String,
+    weight: &'static str,
+    members: &'a [Measurement<'a>],
+}
+
+impl Row<'_> {
+    fn figures(&self, of: fn(&Measurement) -> Figures) -> Figures {
+        let all: Vec<_> = self.members.iter().map(of).collect();
+        let mean = |pick: fn(&Figures) -> f64| geometric_mean(&all.iter().map(pick).collect::<Vec<_>>());
+        let arm: Option<Vec<_>> = all.iter().map(|figures| figures.2).collect();
+        (mean(|figures| figures.0), mean(|figures| figures.1), arm.as_deref().map(geometric_mean))
+    }
+}
+
+/// An empty row follows each mean.
+fn rows<'a>(measured: &'a [Measurement]) -> Vec<Row<'a>> {
+    let mut rows = Vec::new();
+    for (gaps, set) in measured.chunk_by(|a, b| a.program.set == b.program.set).enumerate() {
+        let singles = set.chunks(1).map(|single| (single[0].program.name.clone(), "normal", single));
+        for (name, weight, members) in singles.chain([(mean_of(set[0].program), "bold", set)]) {
+            rows.push(Row { index: rows.len() + gaps, name, weight, members });
+        }
+    }
+    rows
+}
+
+fn cycles(it: &Measurement) -> Figures {
+    let relative = |cycles| ratio(cycles, it.program.upstream.cycles);
+    (relative(it.fast_cycles), relative(it.small_cycles), None)
+}
+
+fn bytes(Measurement { program, fast, small, .. }: &Measurement) -> Figures {
+    let relative = |bytes| ratio(bytes, program.upstream.module_bytes);
+    (relative(fast.module_bytes), relative(small.module_bytes), Some(relative(program.upstream.arm_module_bytes)))
+}
 
 pub fn draw(measured: &[Measurement]) -> String {
-    let instructions = measured.iter().map(|Measurement { program, fast, small }| {
-        let arm = program.upstream.arm_instructions.expect("the chart is of the normal inputs");
-        [fast.instructions, small.instructions, arm].map(|count| ratio(count, program.upstream.instructions))
-    });
-    let bytes = measured.iter().map(|Measurement { program, fast, small }| {
-        let upstream = &program.upstream;
-        [fast.module_bytes, small.module_bytes, upstream.arm_module_bytes].map(|it| ratio(it, upstream.module_bytes))
-    });
-    let mut shapes = legend();
-    for (index, it) in measured.iter().enumerate() {
-        shapes += &text(NAMES_WIDTH - SPACE, row_y(index), "end", "normal", &it.program.name);
+    let (rows, mut shapes) = (rows(measured), legend());
+    for row in &rows {
+        shapes += &text(NAMES_WIDTH - SPACE, row_y(row.index), "end", row.weight, &row.name);
     }
-    shapes += &text(NAMES_WIDTH - SPACE, row_y(mean_index(measured.len())), "end", "bold", MEAN);
-    shapes += &panel(NAMES_WIDTH, "Instructions executed", &instructions.collect::<Vec<_>>());
-    shapes += &panel(NAMES_WIDTH + PANEL_WIDTH + PANEL_GAP, "Bytes of the main module", &bytes.collect::<Vec<_>>());
-    let height = row_y(mean_index(measured.len())) + ROW_HEIGHT + MARGIN;
+    shapes += &panel(NAMES_WIDTH, "Modelled cycles", &rows, cycles);
+    shapes += &panel(NAMES_WIDTH + PANEL_WIDTH + PANEL_GAP, "Bytes of the main module", &rows, bytes);
+    let height = bottom(&rows) + MARGIN;
     format!(
         "<svg xmlns='http://www.w3.org/2000/svg' width='{WIDTH}' height='{height}' viewBox='0 0 {WIDTH} {height}' \
          font-family='sans-serif' font-size='12'>\n\
-         <title>Instructions and bytes of each benchmark, relative to upstream's Thumb-2; less is better</title>\n\
+         <title>Cycles and bytes of each benchmark, relative to upstream's Thumb-2; less is better</title>\n\
          {}{shapes}</svg>\n",
         rectangle(0.0, 0.0, WIDTH, height, "#ffffff")
     )
@@ -63,9 +93,8 @@ fn row_y(index: usize) -> f64 {
     ROWS_Y + ROW_HEIGHT * (index as f64 + 0.5)
 }
 
-/// An empty row sets the mean apart.
-fn mean_index(rows: usize) -> usize {
-    rows + 1
+fn bottom(rows: &[Row]) -> f64 {
+    row_y(rows.last().map_or(0, |row| row.index)) + ROW_HEIGHT
 }
 
 fn legend() -> String {
@@ -81,21 +110,22 @@ fn legend() -> String {
     entries.into_iter().zip(0..).map(|((swatch, name), index)| swatch + &label(index, name)).collect()
 }
 
-fn panel(left: f64, title: &str, rows: &[Row]) -> String {
-    let mean: Row = std::array::from_fn(|at| geometric_mean(&rows.iter().map(|row| row[at]).collect::<Vec<_>>()));
-    let steps = (rows.iter().flatten().copied().fold(1.0, f64::max) / GRID_STEP).ceil();
-    let length = |value: f64| PANEL_WIDTH * value / (steps * GRID_STEP);
-    let bottom = row_y(mean_index(rows.len())) + ROW_HEIGHT;
+fn panel(left: f64, title: &str, rows: &[Row], figures: fn(&Measurement) -> Figures) -> String {
+    let values =
+        rows.iter().map(|row| row.figures(figures)).flat_map(|(fast, small, arm)| [fast, small, arm.unwrap_or(0.0)]);
+    let steps = (values.fold(1.0, f64::max) / GRID_STEP).ceil();
+    let (length, bottom) = (|value: f64| PANEL_WIDTH * value / (steps * GRID_STEP), bottom(rows));
 
     let mut shapes = text(left, TITLE_Y, "start", "bold", &format!("{title} (less is better)"));
     for value in (0..=steps as u32).map(|step| GRID_STEP * f64::from(step)) {
         shapes += &rule(left + length(value), ROWS_Y, bottom, GRID);
         shapes += &text(left + length(value), SCALE_Y, "middle", "normal", &format!("{:.0}%", 100.0 * value));
     }
-    for (index, &[fast, small, arm]) in rows.iter().enumerate().chain([(mean_index(rows.len()), &mean)]) {
+    for row in rows {
+        let (index, (fast, small, arm)) = (row.index, row.figures(figures));
         shapes += &rectangle(left, row_y(index) - BAR_HEIGHT, length(fast), BAR_HEIGHT, FAST);
         shapes += &rectangle(left, row_y(index), length(small), BAR_HEIGHT, SMALL);
-        shapes += &dot(left + length(arm), row_y(index));
+        shapes.extend(arm.map(|arm| dot(left + length(arm), row_y(index))));
     }
     shapes + &rule(left + length(1.0), ROWS_Y, bottom, INK)
 }

@@ -14,6 +14,7 @@ use crate::workbench::Workbench;
 
 /// Every collection is one call of this, from the routine [`CHECK_HEAP`].
 const COLLECTOR: &str = "clean_collect_for";
+const BAD_REPORT: &str = "the plugin's report is bad";
 
 /// One build of a program, and what it executed.
 pub struct Run {
@@ -33,11 +34,12 @@ impl Run {
         let path = bench.build(program, options)?;
         let executable = Elf::read(&path)?;
         let (collector, caller) = (executable.addresses(COLLECTOR)?, executable.addresses(CHECK_HEAP)?);
-        let report = bench.count(program, &path, &format!("{}:{}:{}", collector.start, caller.start, caller.end))?;
+        let addresses = format!(",collector={}:{}:{}", collector.start, caller.start, caller.end);
+        let report = bench.observe(program, &path, "count", &addresses)?;
         let pair =
             |line: &str| line.split_once(' ').and_then(|(left, right)| left.parse().ok().zip(right.parse().ok()));
         let pairs: Vec<(u64, u64)> = report.lines().map(pair).collect::<Option<_>>().unwrap_or_default();
-        let (&(words, collector_instructions), counts) = pairs.split_first().context("the plugin's report is bad")?;
+        let (&(words, collector_instructions), counts) = pairs.split_first().context(BAD_REPORT)?;
         let mut executions = HashMap::new();
         for &(address, count) in counts {
             *executions.entry(address).or_default() += count;
@@ -48,17 +50,44 @@ impl Run {
     }
 }
 
+/// Where the model of a Raspberry Pi 2 spends the cycles of a run.
+pub struct Cycles {
+    pub total: u64,
+    pub by_address: HashMap<u64, u64>,
+    pub by_cause: Vec<(String, u64)>,
+}
+
+impl Cycles {
+    pub fn take(bench: &Workbench, program: &Program, run: &Run) -> Result<Cycles> {
+        let report = bench.observe(program, &run.path, "cycles", program.conditions.model())?;
+        let (causes, instructions) = report.split_once('\n').context(BAD_REPORT)?;
+        let mut by_cause: Vec<_> = causes.split_whitespace().map(|cause| (cause.to_owned(), 0)).collect();
+        let mut by_address = HashMap::new();
+        for line in instructions.lines() {
+            let numbers: Vec<u64> = line.split(' ').map(str::parse).collect::<Result<_, _>>().context(BAD_REPORT)?;
+            let ([address, _executions], spent) = numbers.split_first_chunk().context(BAD_REPORT)?;
+            *by_address.entry(*address).or_default() += spent.iter().sum::<u64>();
+            by_cause.iter_mut().zip(spent).for_each(|((_, sum), cycles)| *sum += cycles);
+        }
+        Ok(Cycles { total: by_address.values().sum(), by_address, by_cause })
+    }
+}
+
 pub struct Measurement<'a> {
     pub program: &'a Program,
     /// With the default options.
     pub fast: Run,
     /// At `-Os`.
     pub small: Run,
+    pub fast_cycles: u64,
+    pub small_cycles: u64,
 }
 
 impl<'a> Measurement<'a> {
     pub fn take(bench: &Workbench, program: &'a Program) -> Result<Self> {
-        Ok(Self { program, fast: Run::take(bench, program, "")?, small: Run::take(bench, program, "-Os")? })
+        let (fast, small) = (Run::take(bench, program, "")?, Run::take(bench, program, "-Os")?);
+        let cycles = |run| Cycles::take(bench, program, run).map(|cycles| cycles.total);
+        Ok(Self { program, fast_cycles: cycles(&fast)?, small_cycles: cycles(&small)?, fast, small })
     }
 }
 

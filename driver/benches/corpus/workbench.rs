@@ -11,9 +11,9 @@ use tempfile::TempDir;
 
 use crate::programs::{Program, project, read_text};
 
-const PLUGIN: &str = "./count.so";
-const HOW_TO_COUNT: &str =
-    "help: set CLEAN_THUMB_QEMU to the qemu-arm 7.2 of Debian 12's qemu-user; `--times` works without plugins";
+const PLUGINS: [&str; 2] = ["count", "cycles"];
+const PLUGIN_HELP: &str =
+    "help: Debian 12's qemu-arm 7.2 will do, and CLEAN_THUMB_QEMU can name it; `--times` needs no plugin";
 /// Those that upstream's figures were measured with.
 const RUNTIME_FLAGS: [&str; 4] = ["-h", "32m", "-s", "8m"];
 const DEBIAN_ARM_LIBRARIES: &str = "/usr/arm-linux-gnueabihf";
@@ -30,20 +30,23 @@ impl Workbench {
         Ok(Self { folder: TempDir::new()?, flags: flags.into(), times_natively })
     }
 
-    pub fn build_plugin(&self) -> Result<()> {
-        let source = project("driver/benches/corpus/count.c");
-        let flags = ["-O2", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", "-o", PLUGIN];
-        let help = output(self.qemu().arg("-h"))?;
+    /// Builds the plugins, and makes sure that qemu takes them.
+    pub fn prepare_plugins(&self) -> Result<()> {
+        let qemu = self.qemu()?.get_program().display().to_string();
+        let takes_plugins = output(self.qemu()?.arg("-h"))?.contains("-plugin");
+        ensure!(takes_plugins, "{qemu} was built without plugins, which count cycles and instructions\n{PLUGIN_HELP}");
+        for name in PLUGINS {
+            let mut cc = self.command("cc");
+            cc.args(["-O2", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", "-o"]).arg(format!("{name}.so"));
+            output(cc.arg(project(format!("driver/benches/corpus/plugins/{name}.c"))))?;
+        }
+        // qemu loads a plugin before it finds that the program is none, and this one then makes its report.
+        let probe = self.qemu()?.args(["-plugin", "./cycles.so,report=loaded", "cycles.so"]).output()?;
         ensure!(
-            help.contains("-plugin"),
-            "this qemu-arm is built without plugins, which counting needs\n{HOW_TO_COUNT}"
+            self.folder.path().join("loaded").exists(),
+            "{qemu} refuses plugins that are written for version 7.2\n{}\n{PLUGIN_HELP}",
+            String::from_utf8_lossy(&probe.stderr).trim_end()
         );
-        output(self.command("cc").args(flags).arg(source))?;
-        // Once the plugin is loaded, qemu goes on to miss the program.
-        let trial = format!("{PLUGIN},report=trial,collector=0:0:0");
-        let said = self.qemu().args(["-plugin", &trial, "absent"]).output()?.stderr;
-        let said = String::from_utf8_lossy(&said);
-        ensure!(!said.contains("plugin"), "this qemu-arm cannot load the counting plugin\n{said}{HOW_TO_COUNT}");
         Ok(())
     }
 
@@ -66,7 +69,7 @@ impl Workbench {
     }
 
     pub fn time(&self, program: &Program, executable: &Path) -> Result<Duration> {
-        let mut command = if self.times_natively { self.command(executable) } else { self.qemu() };
+        let mut command = if self.times_natively { self.command(executable) } else { self.qemu()? };
         command.args((!self.times_natively).then_some(executable));
         let start = Instant::now();
         run(program, &mut command)?;
@@ -82,11 +85,13 @@ impl Workbench {
         Ok(format!("{} on {host}", if self.times_natively { "natively" } else { "under qemu-arm" }))
     }
 
-    /// The report of `count.c`, given its `collector` argument.
-    pub fn count(&self, program: &Program, executable: &Path, collector: &str) -> Result<String> {
-        let report = format!("{}.counts", executable.file_name().unwrap_or_default().display());
-        let plugin = format!("{PLUGIN},report={report},collector={collector}");
-        run(program, self.qemu().arg("-plugin").arg(plugin).arg(executable))?;
+    /// Runs an executable under one of the plugins, and gives its report. The environment, the path and the random
+    /// bytes would move the guest's stack, and so change the figures, if they were not fixed.
+    pub fn observe(&self, program: &Program, executable: &Path, plugin: &str, arguments: &str) -> Result<String> {
+        let name = executable.file_name().unwrap_or_default();
+        let (report, mut qemu) = (format!("{}.{plugin}", name.display()), self.qemu()?);
+        qemu.env_clear().args(["-seed", "1", "-plugin"]).arg(format!("./{plugin}.so,report={report}{arguments}"));
+        run(program, qemu.arg(name))?;
         read_text(&self.folder.path().join(report))
     }
 
@@ -103,11 +108,12 @@ impl Workbench {
         tool
     }
 
-    fn qemu(&self) -> Command {
-        let mut qemu = self.command(std::env::var_os("CLEAN_THUMB_QEMU").unwrap_or("qemu-arm".into()));
+    fn qemu(&self) -> Result<Command> {
+        let name = std::env::var_os("CLEAN_THUMB_QEMU").unwrap_or("qemu-arm".into());
+        let mut qemu = self.command(which::which(&name).with_context(|| format!("cannot find {}", name.display()))?);
         qemu.args(["-cpu", "cortex-a7", "-L"]);
         qemu.arg(std::env::var_os("QEMU_LD_PREFIX").unwrap_or(DEBIAN_ARM_LIBRARIES.into()));
-        qemu
+        Ok(qemu)
     }
 
     fn command(&self, program: impl AsRef<Path>) -> Command {

@@ -9,6 +9,7 @@ use walkdir::WalkDir;
 use crate::oracle::{self, Setting};
 
 const EXAMPLES: &str = "../examples";
+const BENCHMARKS: [&str; 2] = ["bench", "everyday"];
 /// The oracle has no limit on heap or stack, so these never end.
 const ENDLESS: [&str; 3] = ["fail_heap", "fail_stack", "fail_stack_nodes"];
 /// Every program but the benchmarks takes fewer.
@@ -45,7 +46,7 @@ fn check(source: &Path, most_steps: u64) {
     println!("{name}");
     let (input, flags) = (beside("stdin").unwrap_or_default(), text_beside("args").unwrap_or_default());
     let outcome = oracle::run(&modules.iter().collect::<Vec<_>>(), &Setting { most_steps, input, flags });
-    let outcome = outcome.expect("it takes too many steps");
+    let outcome = outcome.expect("it takes too many steps").outcome;
     assert_eq!(outcome.output.escape_ascii().to_string(), beside("expected").unwrap().escape_ascii().to_string());
     assert_eq!(outcome.failure.as_deref(), text_beside("fails").as_deref().map(str::trim_end));
 }
@@ -55,7 +56,7 @@ fn the_oracle_runs_the_corpus() {
     let runs_benchmarks = env::var_os("ORACLE_BENCHMARKS").is_some();
     let entries = WalkDir::new(EXAMPLES).sort_by_file_name().into_iter();
     let paths = entries
-        .filter_entry(|entry| runs_benchmarks || entry.file_name() != "bench")
+        .filter_entry(|entry| runs_benchmarks || !BENCHMARKS.iter().any(|folder| entry.file_name() == *folder))
         .map(|entry| entry.unwrap().into_path());
     let sources: Vec<_> = paths
         .filter(|path| path.extension() == Some("icl".as_ref()) && path.with_extension("expected").exists())

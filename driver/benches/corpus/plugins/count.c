@@ -1,33 +1,17 @@
-/* A plugin for qemu-arm 7.2 that counts what the guest executes. Debian ships no plugin header, hence the declarations.
+/* A plugin for qemu-arm 7.2 that counts what the guest executes.
  *
  * Arguments: report=FILE,collector=ENTRY:LOW:HIGH. A collection lasts from the address ENTRY until control is back
  * between LOW and HIGH, so it includes what the collector calls in the C library.
  *
  * The report is lines of two numbers: the words loaded or stored and the collector's instructions, then the address
  * and the executions of each instruction. An address occurs once for each translation of it. */
+#include "qemu.h"
+
 #include <inttypes.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-struct tb;
-struct insn;
-typedef uint64_t PluginId;
-enum { INLINE_ADD_U64 = 0, CB_NO_REGS = 0, MEM_READ_WRITE = 3, DOUBLE_WORD_SHIFT = 3 };
-
-size_t qemu_plugin_tb_n_insns(const struct tb *);
-struct insn *qemu_plugin_tb_get_insn(const struct tb *, size_t);
-uint64_t qemu_plugin_insn_vaddr(const struct insn *);
-unsigned qemu_plugin_mem_size_shift(uint32_t info);
-void qemu_plugin_register_vcpu_tb_trans_cb(PluginId, void (*)(PluginId, struct tb *));
-void qemu_plugin_register_vcpu_tb_exec_cb(struct tb *, void (*)(unsigned, void *), int flags, void *);
-void qemu_plugin_register_vcpu_tb_exec_inline(struct tb *, int op, void *, uint64_t);
-void qemu_plugin_register_vcpu_mem_cb(struct insn *, void (*)(unsigned, uint32_t, uint64_t, void *), int flags, int rw,
-                                      void *);
-void qemu_plugin_register_atexit_cb(PluginId, void (*)(PluginId, void *), void *);
-
-#define UNUSED __attribute__((unused))
 
 typedef struct Block {
     struct Block *next;
@@ -35,8 +19,6 @@ typedef struct Block {
     size_t length;
     uint64_t addresses[];
 } Block;
-
-int qemu_plugin_version = 1;
 
 static FILE *report;
 static Block *blocks;
@@ -61,7 +43,8 @@ static void on_collector(UNUSED unsigned cpu, UNUSED void *data)
 
 static void on_collector_caller(UNUSED unsigned cpu, UNUSED void *data)
 {
-    if (collector.running) collector.instructions += instructions - collector.started_at;
+    if (collector.running)
+        collector.instructions += instructions - collector.started_at;
     collector.running = false;
 }
 
@@ -69,7 +52,8 @@ static void on_translate(UNUSED PluginId id, struct tb *translation)
 {
     size_t length = qemu_plugin_tb_n_insns(translation);
     Block *block = malloc(sizeof(Block) + length * sizeof(uint64_t));
-    if (!block) abort();
+    if (!block)
+        abort();
     *block = (Block){.next = blocks, .length = length};
     blocks = block;
     for (size_t i = 0; i < length; i++) {
@@ -81,7 +65,8 @@ static void on_translate(UNUSED PluginId id, struct tb *translation)
     qemu_plugin_register_vcpu_tb_exec_inline(translation, INLINE_ADD_U64, &instructions, length);
 
     uint64_t start = block->addresses[0];
-    if (start == collector.entry) qemu_plugin_register_vcpu_tb_exec_cb(translation, on_collector, CB_NO_REGS, NULL);
+    if (start == collector.entry)
+        qemu_plugin_register_vcpu_tb_exec_cb(translation, on_collector, CB_NO_REGS, NULL);
     if (start >= collector.caller_low && start < collector.caller_high)
         qemu_plugin_register_vcpu_tb_exec_cb(translation, on_collector_caller, CB_NO_REGS, NULL);
 }
@@ -92,12 +77,14 @@ static void on_guest_exit(UNUSED PluginId id, UNUSED void *data)
     for (const Block *block = blocks; block; block = block->next)
         for (size_t i = 0; i < block->length; i++)
             fprintf(report, "%" PRIu64 " %" PRIu64 "\n", block->addresses[i], block->executions);
-    if (fclose(report) != 0) abort();
+    if (fclose(report) != 0)
+        abort();
 }
 
 int qemu_plugin_install(PluginId id, UNUSED const void *info, int argc, char **argv)
 {
-    if (argc != 2 || !strchr(argv[0], '=')) return EXIT_FAILURE;
+    if (argc != 2 || !strchr(argv[0], '='))
+        return EXIT_FAILURE;
     int addresses = sscanf(argv[1], "collector=%" SCNu64 ":%" SCNu64 ":%" SCNu64, &collector.entry,
                            &collector.caller_low, &collector.caller_high);
     report = fopen(strchr(argv[0], '=') + 1, "w");
