@@ -13,13 +13,15 @@ use predicates::str::contains;
 use support::{Sandbox, project};
 use walkdir::WalkDir;
 
-/// The name of each mode in a test's name, and its options.
+/// The name of each mode in a test's name, and its options. Any after `--` are further runtime flags.
 type Mode = (&'static str, &'static str);
 
 const MODES: [Mode; 5] = [("O0", "-O0"), ("O1", "-O1"), ("O2", "-O2"), ("Os", "-Os"), ("capture", "--calls capture")];
 const DEFAULT_RUNTIME_FLAGS: &str = "-h 32m -s 8m";
 /// What stands for those on a board with 16m of RAM.
 const BOARD_RUNTIME_FLAGS: &str = "-h 11m -s 4m";
+
+const COLLECTING_OFTEN: [Mode; 1] = [("gcstress", "-O2 -- -gcstress")];
 
 /// The other targets, on which the conformance programs run.
 const TARGETS: [Mode; 7] = [
@@ -36,6 +38,7 @@ fn main() -> ExitCode {
     let programs = files("icl").into_iter().filter(|source| source.with_extension("expected").exists());
     let conformance = programs.clone().filter(|source| source.starts_with(project("examples/corpus/conformance")));
     let mut trials = trials("run", programs, &MODES, runs_as_expected);
+    trials.extend(self::trials("collect", conformance.clone(), &COLLECTING_OFTEN, runs_as_expected));
     trials.extend(self::trials("target", conformance, &TARGETS, runs_as_expected));
     trials.extend(self::trials("assemble", files("abc").into_iter(), &MODES, assembles_alike));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
@@ -62,6 +65,7 @@ fn trials(kind: &str, files: impl Iterator<Item = PathBuf>, modes: &[Mode], chec
 }
 
 fn runs_as_expected(source: &Path, options: &str) {
+    let (options, more_flags) = options.split_once(" -- ").unwrap_or((options, ""));
     let beside = |extension| fs::read(source.with_extension(extension)).ok();
     let text_beside = |extension| beside(extension).map(|bytes| String::from_utf8(bytes).unwrap());
     let abc = source.with_file_name("Clean System Files").join(source.file_name().unwrap()).with_extension("abc");
@@ -78,7 +82,7 @@ fn runs_as_expected(source: &Path, options: &str) {
     let flags = text_beside("args").unwrap_or(DEFAULT_RUNTIME_FLAGS.into());
     match options.contains("--board") {
         true => run.args(flags.replace(DEFAULT_RUNTIME_FLAGS, BOARD_RUNTIME_FLAGS).split_whitespace()),
-        false => run.arg("--").args(flags.split_whitespace()),
+        false => run.arg("--").args(more_flags.split_whitespace()).args(flags.split_whitespace()),
     };
     let done = run.write_stdin(beside("stdin").unwrap_or_default()).assert();
     let done = match text_beside("fails") {
