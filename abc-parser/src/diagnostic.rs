@@ -77,6 +77,13 @@ pub struct Diagnostics {
 }
 
 impl Diagnostics {
+    /// The same errors, each with the message that `message` gives for it.
+    #[must_use]
+    pub fn reworded(&self, message: impl Fn(&Diagnostic) -> String) -> Self {
+        let errors = self.errors.iter().map(|error| Diagnostic { message: message(error), ..error.clone() });
+        Self { errors: errors.collect(), truncated: self.truncated }
+    }
+
     /// Every error as [`Diagnostic::render`] shows it, with blank lines between them.
     pub fn render(&self, file: &str, source: &[u8]) -> String {
         let errors = self.errors.iter().map(|error| error.render(file, source));

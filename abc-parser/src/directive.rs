@@ -99,6 +99,10 @@ table! {
         ".end" End;
         /// Makes the code after it run in place of the code at these labels. Only clean-thumb has this.
         ".replace" Replace { labels: Box<[Label]> as Many };
+        /// Says that the rest of the file is 32-bit ABC that clean-thumb has added. Only clean-thumb has this.
+        ".supplement" Supplement;
+        /// With a `halt` after it, what clean-thumb reads for an instruction whose Int does not fit 32 bits.
+        ".wide_int" WideInt { literal: Box<str> };
     }
 
     section "Profiling" {
@@ -116,5 +120,18 @@ table! {
         ".pn" Pn;
         /// Marks the next jump as a tail call.
         ".pt" Pt;
+    }
+}
+
+impl Directive {
+    /// The label of the data that it defines.
+    pub fn data_label(&self) -> Option<Label> {
+        use Directive::*;
+        match *self {
+            Desc { label, .. } | DescExp { label, .. } | DescS { label, .. } | DescN { label, .. } => Some(label),
+            Desc0 { label, .. } | Record { label, .. } | String { label, .. } | Caf { label, .. } => Some(label),
+            Module { label, .. } => Some(label),
+            _ => None,
+        }
     }
 }

@@ -31,6 +31,11 @@ impl Header {
         self.options.as_bytes().get(OPTION_64_BIT) == Some(&b'1')
     }
 
+    /// The options, as a 32-bit compiler would have written them.
+    pub(crate) fn options_for_32_bits(&self) -> String {
+        self.options.char_indices().map(|(index, digit)| if index == OPTION_64_BIT { '0' } else { digit }).collect()
+    }
+
     pub(crate) fn record(&mut self, directive: &Directive, labels: &Labels) {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         match directive {

@@ -3,7 +3,7 @@
 //! A field named `node` or `target` that is a number is an offset on the A stack, counted before anything is popped.
 
 use crate::c_signature::Callback;
-use crate::number::{Arity, Pushed};
+use crate::number::{Arity, Literal};
 use crate::operand::{Many, Optional};
 use crate::table::table;
 use crate::{BigInteger, CSignature, Comparison, FillMask, Label, Rational};
@@ -43,7 +43,7 @@ table! {
         /// Pushes a Char.
         "pushC" PushChar { value: u8 } "-> c";
         /// Pushes an Int.
-        "pushI" PushInt { value: i32 as Pushed } "-> i";
+        "pushI" PushInt { value: i32 as Literal } "-> i";
         /// Pushes a Real.
         "pushR" PushReal { value: f64 } "-> r";
         /// Pushes the address of a string: that of a `.string` or `.module`, or the name of a descriptor.
@@ -119,7 +119,7 @@ table! {
         /// Builds a Char node.
         "buildC" BuildChar { value: u8 } "-> a";
         /// Builds an Int node.
-        "buildI" BuildInt { value: i32 } "-> a";
+        "buildI" BuildInt { value: i32 as Literal } "-> a";
         /// Builds a Real node.
         "buildR" BuildReal { value: f64 } "-> a";
         /// Builds a string.
@@ -173,7 +173,7 @@ table! {
         /// Overwrites a node with a Char.
         "fillC" FillChar { value: u8, node: u32 };
         /// Overwrites a node with an Int.
-        "fillI" FillInt { value: i32, node: u32 };
+        "fillI" FillInt { value: i32 as Literal, node: u32 };
         /// Overwrites a node with a Real.
         "fillR" FillReal { value: f64, node: u32 };
         /// Overwrites a node with a Bool of the B stack.
@@ -259,7 +259,7 @@ table! {
         /// Compares a Char node with a constant.
         "eqC_a" EqCharA { value: u8, node: u32 } "-> b";
         /// Compares an Int node with a constant.
-        "eqI_a" EqIntA { value: i32, node: u32 } "-> b";
+        "eqI_a" EqIntA { value: i32 as Literal, node: u32 } "-> b";
         /// Compares a Real node with a constant.
         "eqR_a" EqRealA { value: f64, node: u32 } "-> b";
         /// Compares a string with a constant.
@@ -446,7 +446,7 @@ table! {
         /// Compares a Char of the B stack with a constant.
         "eqC_b" EqCharB { value: u8, offset: u32 } "-> b";
         /// Compares an Int of the B stack with a constant.
-        "eqI_b" EqIntB { value: i32, offset: u32 } "-> b";
+        "eqI_b" EqIntB { value: i32 as Literal, offset: u32 } "-> b";
         /// Compares a Real of the B stack with a constant.
         "eqR_b" EqRealB { value: f64, offset: u32 } "-> b";
     }
@@ -596,5 +596,31 @@ table! {
         "setwait" SetWait { node: u32 };
         /// Wakes a waiting list. It does nothing on one processor.
         "release" Release;
+    }
+}
+
+impl Instruction {
+    /// Whether an `.o` after it gives its results.
+    pub fn is_call(&self) -> bool {
+        matches!(self, Self::Jsr { .. } | Self::Jrsr { .. } | Self::JsrI { .. })
+    }
+
+    /// Whether the line after it may run next.
+    pub fn continues(&self) -> bool {
+        use Instruction::*;
+        let is_tail_call = matches!(self, JmpAp { .. } | JmpApUpd { .. } | JmpUpd { .. } | JmpI { .. });
+        !is_tail_call && !matches!(self, Jmp { .. } | Rtn | Halt | JmpEval | JmpEvalUpd)
+    }
+
+    /// The labels that it may jump to.
+    pub fn targets(&self) -> impl Iterator<Item = Label> {
+        use Instruction::*;
+        let targets = match *self {
+            Jmp { target } | JmpTrue { target } | JmpFalse { target } => [Some(target), None],
+            ExitFalse { target } | JmpNotEqZ { target, .. } => [Some(target), None],
+            JmpD { first, second, .. } => [Some(first), Some(second)],
+            _ => [None, None],
+        };
+        targets.into_iter().flatten()
     }
 }

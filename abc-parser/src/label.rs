@@ -71,14 +71,23 @@ impl Labels {
 
     fn renew(&mut self, token: Token) -> Read<Label> {
         let original = self.intern(token)?;
-        // No label in the source holds a comma, so this name is new.
-        let fresh = self.add(format!("{},{}", token.text, self.len()).into());
+        let fresh = self.fresh(token.text);
         self.renewed.insert(original, fresh);
         Ok(fresh)
     }
 
-    fn add(&mut self, name: Box<str>) -> Label {
+    pub fn fresh(&mut self, stem: &str) -> Label {
+        // No label in the source holds a comma, so this name is new.
+        self.add(format!("{stem},{}", self.len()).into())
+    }
+
+    pub fn add(&mut self, name: Box<str>) -> Label {
         Label(self.names.insert_full(name).0 as u32)
+    }
+
+    /// Does nothing if another label has the name.
+    pub fn rename(&mut self, label: Label, name: Box<str>) {
+        self.names.replace_index(label.index(), name).ok();
     }
 }
 

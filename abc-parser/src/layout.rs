@@ -35,7 +35,7 @@ impl Kind {
         }
     }
 
-    fn from_letter(letter: char) -> Option<Self> {
+    pub(crate) fn from_letter(letter: char) -> Option<Self> {
         match letter.to_ascii_lowercase() {
             // A process identifier is an Int.
             'p' => Some(Self::Int),
@@ -57,6 +57,13 @@ pub struct StackLayout {
     pub kinds: Box<[Kind]>,
 }
 
+impl StackLayout {
+    /// The number of slots that the values take in 32-bit ABC.
+    pub fn words(&self) -> u32 {
+        self.kinds.iter().map(|kind| kind.slots()).sum()
+    }
+}
+
 impl Operand<StackLayout> for Plain {
     fn read(tokens: &mut Tokens) -> Read<StackLayout> {
         let a = Plain::read(tokens)?;
@@ -68,9 +75,10 @@ impl Operand<StackLayout> for Plain {
                 word.chars().try_for_each(|letter| Kind::from_letter(letter).map(|kind| kinds.push(kind)))
             })?;
         }
-        let slots = |&kind: &Kind| if tokens.is_64_bit && kind == Kind::Real { 1 } else { kind.slots() };
-        let filled: u32 = kinds.iter().map(slots).sum();
-        if filled != b {
+        let filled: u32 = kinds.iter().map(|kind| kind.slots()).sum();
+        let reals = kinds.iter().filter(|&&kind| kind == Kind::Real).count() as u32;
+        // A code block in a 64-bit module may have been written for either word size.
+        if b != filled && !(tokens.is_64_bit && b == filled - reals) {
             return Err(
                 declared.fault(format!("the B stack is declared {b} deep, but its types make it {filled} deep"))
             );

@@ -10,6 +10,8 @@
 //!
 //! Input is bytes: literals hold the bytes of the Clean source, whatever its encoding. The parser checks the form of
 //! each line and of the header. Whether labels are defined and stacks balance is for its callers to check.
+//!
+//! [`widen`] turns a program of 64-bit ABC into one of 32-bit ABC.
 
 mod c_signature;
 mod diagnostic;
@@ -22,9 +24,12 @@ mod module;
 mod number;
 mod operand;
 mod parser;
+mod reach;
+mod rewrite;
 mod table;
 mod text;
 mod tokens;
+mod widen;
 
 pub use c_signature::{CSignature, CType};
 pub use diagnostic::{Diagnostic, Diagnostics};
@@ -37,7 +42,10 @@ pub use module::{Item, Line, Lines, Module};
 pub use number::{BigInteger, Rational};
 pub use operand::{Comparison, FillMask};
 pub use parser::{parse, parse_header};
+pub use reach::Reach;
+pub use rewrite::Rewriter;
 pub use table::{Description, STACK_EFFECT_NOTATION, Section};
+pub use widen::{Obstacle, Unwidened, widen};
 
 /// The size of the largest input, in bytes.
 pub const MAX_INPUT_BYTES: usize = 128 << 20;

@@ -115,6 +115,17 @@ impl Module {
         self.labels.find(name)
     }
 
+    /// The labels that other modules can use.
+    pub fn exports(&self) -> impl Iterator<Item = Label> {
+        self.items.iter().flat_map(|item| match item {
+            Item::Directive(Directive::Export { labels }) => labels.to_vec(),
+            Item::Directive(Directive::DescExp { label, node_entry, .. }) => {
+                node_entry.iter().chain([label]).copied().collect()
+            }
+            _ => Vec::new(),
+        })
+    }
+
     /// An item of this module as ABC, without indentation.
     pub fn display(&self, item: &Item) -> impl Display {
         fmt::from_fn(move |f| match item {

@@ -15,6 +15,7 @@ use crate::{MAX_COUNT, MAX_DIGITS};
 
 /// Selector thunks and indirections have arities from here up to -1.
 const MIN_ARITY: i64 = -4;
+const INT: &str = "a 32-bit Int";
 
 /// An Integer literal. Zero is not negative, and has no limbs.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -97,16 +98,17 @@ fn power_of_ten(exponent: u64) -> BigUint {
     num_traits::Pow::pow(BigUint::from(10u8), exponent)
 }
 
-/// An Int, or 2^32 for zero: code blocks for any word size push that to learn which one they run on.
-pub(crate) struct Pushed;
+/// An Int of the Clean source. One that does not fit is noted in [`Tokens::wide_int`], and read as zero.
+pub(crate) struct Literal;
 
-impl Operand<i32> for Pushed {
+impl Operand<i32> for Literal {
     fn read(tokens: &mut Tokens) -> Read<i32> {
-        if tokens.peek().text.parse() == Ok(1u64 << u32::BITS) {
-            tokens.advance();
-            return Ok(0);
-        }
-        Plain::read(tokens)
+        let token = tokens.peek();
+        <Plain as Operand<i32>>::read(tokens).or_else(|fault| {
+            split_whole(token, INT).map_err(|_| fault)?;
+            tokens.wide_int = Some(token.text.into());
+            Ok(0)
+        })
     }
 
     fn print(value: &i32, labels: &Labels, f: &mut Formatter) -> fmt::Result {
@@ -128,7 +130,7 @@ impl Operand<u32> for Plain {
 /// An Int, written as a signed or an unsigned word.
 impl Operand<i32> for Plain {
     fn read(tokens: &mut Tokens) -> Read<i32> {
-        bounded(tokens, "a 32-bit Int", i32::MIN.into()..=u32::MAX.into()).map(|word| word as i32)
+        bounded(tokens, INT, i32::MIN.into()..=u32::MAX.into()).map(|word| word as i32)
     }
 
     fn print(value: &i32, _: &Labels, f: &mut Formatter) -> fmt::Result {

@@ -86,6 +86,12 @@ impl FillMask {
     }
 }
 
+impl FromIterator<bool> for FillMask {
+    fn from_iter<Bits: IntoIterator<Item = bool>>(bits: Bits) -> Self {
+        Self(bits.into_iter().collect())
+    }
+}
+
 impl Operand<FillMask> for Plain {
     fn read(tokens: &mut Tokens) -> Read<FillMask> {
         let bit = |digit: char| digit.to_digit(2).map(|bit| bit == 1);

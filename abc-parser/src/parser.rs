@@ -132,7 +132,7 @@ impl<'a> Parser<'a> {
 }
 
 /// Adds the line's label and its instruction or directive, if it has them, to the module's items.
-fn read_items(line: &str, module: &mut Module) -> Read<()> {
+pub(crate) fn read_items(line: &str, module: &mut Module) -> Read<()> {
     let mut tokens = Tokens::new(line, &mut module.labels, module.header.is_64_bit())?;
     let first = tokens.peek();
     if first.rule == Rule::label {
@@ -146,7 +146,12 @@ fn read_items(line: &str, module: &mut Module) -> Read<()> {
             }
             fault
         })?;
-        module.items.push(item);
+        match tokens.wide_int {
+            Some(literal) => module
+                .items
+                .extend([Item::Directive(Directive::WideInt { literal }), Item::Instruction(Instruction::Halt)]),
+            None => module.items.push(item),
+        }
     }
     Ok(())
 }

@@ -78,6 +78,13 @@ macro_rules! table {
                 }
             }
 
+            /// See [`Description::effect`](crate::Description::effect).
+            pub fn effect(&self) -> &'static str {
+                match self {
+                    $($(Self::$variant { .. } => concat!($($effect)?),)*)*
+                }
+            }
+
             /// Calls `visit` on each label among the operands, in order.
             pub fn for_each_label(&self, mut visit: impl FnMut(crate::Label)) {
                 use crate::{operand::Operand, table::syntax};

@@ -57,13 +57,16 @@ pub(crate) struct Tokens<'a> {
     rest: Pairs<'a, Rule>,
     pub labels: &'a mut Labels,
     pub is_64_bit: bool,
+    /// An Int literal of the line that does not fit 32 bits.
+    pub wide_int: Option<Box<str>>,
 }
 
 impl<'a> Tokens<'a> {
     pub fn new(line: &'a str, labels: &'a mut Labels, is_64_bit: bool) -> Read<Self> {
         let mut matched = Grammar::parse(Rule::line, line).map_err(|error| unclosed_literal(line, &error))?;
         let rest = matched.next().expect("a match is one line").into_inner();
-        let mut tokens = Self { next: Token { rule: Rule::EOI, text: "", start: 0 }, rest, labels, is_64_bit };
+        let mut tokens =
+            Self { next: Token { rule: Rule::EOI, text: "", start: 0 }, rest, labels, is_64_bit, wide_int: None };
         tokens.advance();
         Ok(tokens)
     }

@@ -33,9 +33,9 @@ fn mnemonics() {
 #[test]
 fn numbers() {
     insta::assert_snapshot!(report_lines(&[
-        "\tpushI 4294967297",
-        "\tpushI -2147483649",
-        "\tpushI 0x10000000000000000",
+        "\tload_i 4294967297",
+        "\tload_i -2147483649",
+        "\tload_i 0x10000000000000000",
         "\tpushI --1",
         "\tpop_a -1",
         "\tbuild _ -5 n1",

@@ -128,3 +128,13 @@ fn a_damaged_file_gives_errors_or_a_module_that_prints_back() {
     }
     assert!(accepted > 1000 && refused > 1000, "{accepted} accepted, {refused} refused");
 }
+
+#[test]
+fn an_int_that_does_not_fit_becomes_a_stop() {
+    for line in
+        ["pushI 4294967296", "buildI 4294967296", "fillI 4294967296 0", "eqI_a 4294967296 0", "eqI_b 4294967296 0"]
+    {
+        let module = abc_parser::parse(format!(".comp 920 0\n.endinfo\n\t{line}\n").as_bytes()).unwrap();
+        assert_eq!(module.to_string(), ".comp 920 0\n.endinfo\n.wide_int 4294967296\n\thalt\n");
+    }
+}

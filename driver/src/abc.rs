@@ -8,14 +8,15 @@ use std::path::{self, Path, PathBuf};
 use abc_parser::{Diagnostic, Diagnostics, Header, MAX_INPUT_BYTES, Module};
 use anyhow::{Context, Error, Result, ensure};
 use clean_thumb_rts::{REPLACEMENTS, Replacement};
+use codegen_thumb2::debug::names::function_by_line;
 
 use crate::report::Rendered;
 
 /// The module that every program has. Ours always stands in for upstream's.
 pub const SYSTEM_MODULE: &str = "_system";
 
-pub const HOW_TO_GET_32_BIT_ABC: &str = "help: compile the sources with a 32-bit Clean, such as the Linux x86 or ARM one: \
-    set CLEAN_HOME to it, and give `clean-thumb build` the main module's name or .icl file";
+const HOW_TO_BUILD_FROM_SOURCE: &str = "help: build from source, which works with a 64-bit Clean too: \
+    give `clean-thumb build` the main module's .icl file, with this module's .icl file on its search path";
 
 /// The text of a module.
 pub struct AbcFile {
@@ -23,6 +24,8 @@ pub struct AbcFile {
     name: String,
     /// Where a debugger can read it.
     pub path: Option<PathBuf>,
+    /// The `.icl` file, if this build compiled it. The user then knows that file, and not this one.
+    source: Option<PathBuf>,
     text: Cow<'static, [u8]>,
 }
 
@@ -34,6 +37,7 @@ fn with_replacements(mut text: Vec<u8>) -> Vec<u8> {
     if let Some(Replacement { marker, abc, .. }) = replacement
         && text.windows(marker.len()).any(|window| window == marker.as_bytes())
     {
+        text.extend_from_slice(b"\n.supplement\n");
         text.extend_from_slice(abc.as_bytes());
     }
     text
@@ -49,14 +53,20 @@ impl AbcFile {
         Ok(Self {
             name: path.display().to_string(),
             path: path::absolute(path).ok(),
+            source: None,
             text: with_replacements(text).into(),
         })
+    }
+
+    pub fn compiled_from(self, source: Option<&Path>) -> Self {
+        Self { source: source.map(Path::to_owned), ..self }
     }
 
     pub fn system() -> Self {
         Self {
             name: format!("{SYSTEM_MODULE}.abc (built in)"),
             path: None,
+            source: None,
             text: clean_thumb_rts::SYSTEM_ABC.as_bytes().into(),
         }
     }
@@ -65,12 +75,12 @@ impl AbcFile {
         abc_parser::parse_header(&self.text).map_err(|errors| self.errors(&errors))
     }
 
-    /// The header, if the code is for a 32-bit target.
+    /// The header, unless the code may be for 64-bit Ints: only that which this build compiled is known not to be.
     pub fn usable_header(&self) -> Result<Header> {
         let header = self.header()?;
         ensure!(
-            !header.is_64_bit(),
-            "{} is 64-bit ABC, and Thumb-2 needs 32-bit ABC\n{HOW_TO_GET_32_BIT_ABC}",
+            !header.is_64_bit() || self.source.is_some(),
+            "{} is 64-bit ABC, which may assume that an Int has 64 bits\n{HOW_TO_BUILD_FROM_SOURCE}",
             self.name
         );
         Ok(header)
@@ -82,7 +92,26 @@ impl AbcFile {
     }
 
     pub fn errors(&self, errors: &Diagnostics) -> Error {
-        Rendered(errors.render(&self.name, &self.text)).into()
+        let Some(source) = &self.source else { return Rendered(errors.render(&self.name, &self.text)).into() };
+        let function_at = function_by_line(&self.without(errors).unwrap_or_default());
+        let located = errors.reworded(|Diagnostic { line, message, .. }| match function_at(*line) {
+            Some(function) => format!("in `{function}`, of {}: {message}", source.display()),
+            None => format!("in the code of {}: {message}", source.display()),
+        });
+        Rendered(located.render(&self.name, &self.text)).into()
+    }
+
+    /// The module without the lines that are at fault, which may not parse.
+    fn without(&self, errors: &Diagnostics) -> Option<Module> {
+        let lines = (1..).zip(self.text.split_inclusive(|&byte| byte == b'\n'));
+        let is_faulty = |number| errors.iter().any(|error| error.line == number);
+        let text: Vec<_> = lines.map(|(number, line)| if is_faulty(number) { b"\n" } else { line }).collect();
+        abc_parser::parse(&text.concat()).ok()
+    }
+
+    /// The file that the user knows.
+    pub fn origin(&self) -> String {
+        self.source.as_ref().map_or_else(|| self.name.clone(), |source| source.display().to_string())
     }
 
     /// The diagnostic on one line, after the name of the file.

@@ -98,6 +98,7 @@ impl Cache {
         output::write(&record, &[], Mode::Data)?;
         let scratch = tempfile::tempdir_in(&entry)?;
         let (fresh, started) = (scratch.path().join(job.file_name), Stamp::of(scratch.path())?.changed);
+        [&fresh, &product].iter().filter_map(|path| path.parent()).try_for_each(fs::create_dir_all)?;
         let mut inputs = make(&fresh)?;
         fs::rename(&fresh, &product).with_context(|| format!("{} made no output", job.tool.display()))?;
         inputs.retain(|input| !input.starts_with(scratch.path()));
@@ -109,7 +110,7 @@ impl Cache {
         Ok(product)
     }
 
-    /// A file with these contents, alone in its folder.
+    /// A file with these contents, alone in its folder. `name` may start with folders.
     pub fn file(&self, name: &str, contents: &[u8]) -> Result<PathBuf> {
         let job = Job { file_name: name.as_ref(), tool: &env::current_exe()?, recipe: contents };
         self.get(job, |path| output::write(path, contents, Mode::Data).map(|()| Vec::new()))

@@ -7,7 +7,7 @@ use codegen_thumb2::{Options, Problem, Scope, assembly, debug, elf};
 use rayon::prelude::*;
 
 use crate::abc::AbcFile;
-use crate::report;
+use crate::{report, word_size};
 
 /// What an object is written as.
 #[derive(Clone, Copy)]
@@ -44,7 +44,8 @@ pub fn program(mut files: Vec<AbcFile>, system: AbcFile, options: &Options) -> R
 }
 
 fn compile(files: &[AbcFile], scope: Scope, options: &Options) -> Result<Image> {
-    let modules = report::all(files.par_iter().with_max_len(1).map(AbcFile::parse).collect())?;
+    let mut modules = report::all(files.par_iter().with_max_len(1).map(AbcFile::parse).collect())?;
+    word_size::fit(files, &mut modules, matches!(scope, Scope::Program { .. }))?;
     let modules: Vec<&Module> = modules.iter().collect();
     let compiled = codegen_thumb2::compile(&modules, scope, options).map_err(|problems| errors(files, &problems))?;
     for Problem { module, diagnostic } in &compiled.warnings {

@@ -23,6 +23,7 @@ mod runtime;
 mod search;
 mod size;
 mod target;
+mod word_size;
 
 use std::process::ExitCode;
 

@@ -47,7 +47,15 @@ pub struct Module {
     /// The source folder in which it was found.
     pub folder: PathBuf,
     pub abc: PathBuf,
+    /// The source, if this build compiled it.
+    source: Option<PathBuf>,
     pub header: Header,
+}
+
+impl Module {
+    pub fn read(&self) -> Result<AbcFile> {
+        Ok(AbcFile::read(&self.abc)?.compiled_from(self.source.as_deref()))
+    }
 }
 
 pub struct Program {
@@ -70,12 +78,8 @@ impl Program {
         let with_compiler = |found: Installation| found.with_compiler(options.compiler.compiler.as_deref());
         let installation = Installation::find(&main.folder)?.map(with_compiler).transpose()?;
         let search_path = search_path(options, &main, installation.as_ref())?;
-        let compiler = installation.as_ref().filter(|_| main.abc.is_none()).map(|installation| Compiler {
-            installation,
-            options: &options.compiler,
-            search_path: &search_path,
-            cache,
-        });
+        let compiler = |installation| Compiler::new(installation, &options.compiler, &search_path, cache);
+        let compiler = installation.as_ref().filter(|_| main.abc.is_none()).map(compiler).transpose()?;
         let finder = Finder { main: &main, search_path: &search_path, installation: installation.as_ref(), compiler };
         let modules = if extent == Extent::All { finder.modules()? } else { vec![finder.main_module()?] };
         Ok(Self { modules, search_path })
@@ -187,7 +191,7 @@ impl Finder<'_> {
     fn main_module(&self) -> Result<Module> {
         let Main { name, folder, abc } = self.main;
         match abc {
-            Some(abc) => load(name, folder, abc.clone()),
+            Some(abc) => load(name, folder, abc.clone(), None),
             None => self.module(name)?.ok_or_else(|| self.missing(&[name])),
         }
     }
@@ -198,7 +202,8 @@ impl Finder<'_> {
         if let Some(compiler) = &self.compiler
             && let Some((folder, source)) = sources.clone().find(|(_, source)| source.is_file())
         {
-            return load(name, folder, compiler.compile(name, &source, name == self.main.name)?).map(Some);
+            return load(name, folder, compiler.compile(name, &source, name == self.main.name)?, Some(source))
+                .map(Some);
         }
         for (folder, source) in sources {
             if let Some(abc) = search::abc_file(folder, name) {
@@ -208,7 +213,7 @@ impl Finder<'_> {
                         source.display()
                     ));
                 }
-                return load(name, folder, abc).map(Some);
+                return load(name, folder, abc, None).map(Some);
             }
         }
         Ok(None)
@@ -234,9 +239,9 @@ impl Finder<'_> {
     }
 }
 
-fn load(name: &str, folder: &Path, abc: PathBuf) -> Result<Module> {
-    let header = AbcFile::read(&abc)?.usable_header()?;
-    Ok(Module { name: name.to_owned(), folder: folder.to_owned(), abc, header })
+fn load(name: &str, folder: &Path, abc: PathBuf, source: Option<PathBuf>) -> Result<Module> {
+    let header = AbcFile::read(&abc)?.compiled_from(source.as_deref()).usable_header()?;
+    Ok(Module { name: name.to_owned(), folder: folder.to_owned(), abc, source, header })
 }
 
 fn is_newer(source: &Path, abc: &Path) -> bool {

@@ -48,6 +48,12 @@ pub fn without_role(name: &str) -> &str {
     name.strip_suffix(']').and_then(|name| name.rsplit_once('[')).map_or(name, |(function, _)| function)
 }
 
+/// Gives the `Module.function` whose code has a line of the ABC.
+pub fn function_by_line(abc: &Module) -> impl Fn(u32) -> Option<String> + use<> {
+    let functions = Outline::of(abc).functions();
+    move |line| Some(functions[..functions.partition_point(|&(first, _)| first <= line)].last()?.1.clone())
+}
+
 /// What a label says about itself.
 #[derive(Clone, Copy)]
 struct Meaning<'m> {

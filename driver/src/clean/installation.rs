@@ -9,19 +9,29 @@ use walkdir::WalkDir;
 use crate::search;
 
 pub const HOW_TO_INSTALL: &str =
-    "help: to compile Clean sources, set CLEAN_HOME to a 32-bit Clean 3.1 (https://clean.cs.ru.nl)";
+    "help: to compile Clean sources, set CLEAN_HOME to the folder of Clean 3.1 (https://clean.cs.ru.nl)";
+const HOW_TO_MEND_HOME: &str = "help: CLEAN_HOME should be the folder of Clean 3.1 that holds `lib` or `exe`";
+const HOW_TO_MEND_PACKAGES: &str = "help: a nitrile project uses its own packages, and not CLEAN_HOME: \
+    list `base` or `base-compiler` among the dependencies in nitrile.yml, and run `nitrile fetch`";
 
 const NITRILE_PACKAGES: &str = "nitrile-packages";
 /// Not a package: nitrile gathers the tools of all packages here.
 const NITRILE_TOOLS: &str = ".home";
 /// nitrile has the standard compiler and the iTasks one.
 const NITRILE_COMPILERS: [&str; 2] = ["exe/cocl", "exe/cocl-itasks"];
+/// The targets whose compilers run on this host. The 32-bit one comes first, as its ABC needs no widening.
+const NITRILE_TARGETS: [&str; 2] = match cfg!(any(target_arch = "arm", target_arch = "aarch64")) {
+    true => ["linux-arm", "linux-arm64"],
+    false => ["linux-x86", "linux-x64"],
+};
 
 pub struct Installation {
     /// Everything under this folder is the installation's, not the user's.
     pub root: PathBuf,
     /// The places where the compiler may be.
     compilers: Vec<PathBuf>,
+    /// What to do if it is at none of them.
+    advice: &'static str,
     /// The folders that `-IL` can name.
     libraries: Vec<PathBuf>,
     /// The folders that every program searches.
@@ -40,24 +50,29 @@ impl Installation {
     fn classic(home: &Path) -> Result<Self> {
         let root = home.canonicalize().with_context(|| format!("CLEAN_HOME is {}", home.display()))?;
         let library = root.join("lib");
+        // Clean's installer leaves the sources of StdInt and the other system modules where they were unpacked.
+        let unpacked = Some(root.join("StdEnv")).filter(|folder| folder.is_dir());
         Ok(Self {
             compilers: vec![library.join("exe/cocl"), root.join("exe/cocl")],
+            advice: HOW_TO_MEND_HOME,
             libraries: subfolders(&library).into_iter().filter(|folder| !folder.ends_with("exe")).collect(),
-            standard_libraries: vec![library.join("StdEnv")],
+            standard_libraries: [library.join("StdEnv")].into_iter().chain(unpacked).collect(),
             root,
         })
     }
 
-    /// Packages lie in `PLATFORM-ARCHITECTURE/NAME`. A 64-bit set is the last choice, which is then refused by name.
+    /// Packages lie in `PLATFORM-ARCHITECTURE/NAME`.
     fn nitrile(folder: &Path) -> Option<Self> {
         let name = |target: &PathBuf| target.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let targets = subfolders(folder).into_iter().filter(|target| name(target).starts_with("linux-"));
-        let root = targets.min_by_key(|target| name(target).ends_with("64"))?;
+        let root =
+            targets.min_by_key(|target| NITRILE_TARGETS.iter().take_while(|own| **own != name(target)).count())?;
         let packages = subfolders(&root);
         let tools = root.join(NITRILE_TOOLS);
         let in_each = |part: &'static str| packages.iter().map(move |package| package.join(part));
         Some(Self {
             compilers: NITRILE_COMPILERS.into_iter().flat_map(in_each).collect(),
+            advice: HOW_TO_MEND_PACKAGES,
             libraries: Vec::new(),
             standard_libraries: in_each("lib")
                 .filter(|folder| folder.is_dir() && !folder.starts_with(&tools))
@@ -79,7 +94,7 @@ impl Installation {
     pub fn compiler(&self) -> Result<&Path> {
         let found = self.compilers.iter().find(|path| path.is_file()).map(PathBuf::as_path);
         found.with_context(|| {
-            format!("cannot find the Clean compiler; it is not at:{}\n{HOW_TO_INSTALL}", search::list(&self.compilers))
+            format!("cannot find the Clean compiler; it is not at:{}\n{}", search::list(&self.compilers), self.advice)
         })
     }
 

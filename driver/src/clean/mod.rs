@@ -3,6 +3,7 @@
 mod compiler;
 mod installation;
 mod options;
+mod overlay;
 
 pub use compiler::Compiler;
 pub use installation::{HOW_TO_INSTALL, Installation};

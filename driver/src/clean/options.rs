@@ -44,13 +44,10 @@ pub struct CompilerOptions {
     /// Export local labels
     #[arg(long)]
     exl: bool,
-    /// Name local functions in their labels, which -g asks for
-    #[arg(long, alias = "d", hide = true)]
-    #[arg(default_value_ifs([("debug_information", "true", "true"), ("gdb", "true", "true")]))]
+    /// clm's `-d` and `-nd`. Labels always name their functions.
+    #[arg(long, aliases = ["d", "nd"], hide = true, overrides_with = "readable_labels")]
     readable_labels: bool,
-    #[arg(long, hide = true, overrides_with = "readable_labels")]
-    nd: bool,
-    /// Do not reuse unique nodes
+    /// Do not reuse unique nodes, which a 64-bit Clean is never asked to
     #[arg(long)]
     nou: bool,
     #[arg(long, hide = true, overrides_with = "nou")]
@@ -118,7 +115,6 @@ impl CompilerOptions {
             ("-generic_fusion", generic_fusion || self.generic_fusion && is_main),
             ("-desc", self.desc),
             ("-exl", self.exl),
-            ("-d", self.readable_labels),
             // The compiler's flag turns the analysis off.
             ("-sa", own.no_strictness_analysis && !self.sa || self.nsa && is_main),
             ("-ou", !self.nou && (self.ou || !own.no_reuse)),

@@ -152,7 +152,7 @@ impl Build {
         }
         cache.get(job, |object| {
             report::status(format!("generating code for {} modules", paths.len()));
-            let files = report::all(paths.par_iter().map(|path| AbcFile::read(path)).collect())?;
+            let files = report::all(program.modules.par_iter().map(|module| module.read()).collect())?;
             let image = generate::program(files, system, &Options { cpu, ..self.code.generator() })?;
             output::write(object, &Format::Elf.encode(&image), Mode::Data)?;
             Ok(paths.clone())

@@ -92,7 +92,6 @@ fn limits() {
 
 #[test]
 fn what_libraries_really_hold_is_accepted() {
-    outcome("pushI 4294967296,pop_b 1").unwrap();
     outcome("pushI 1,ccall exit \"I:p\"").unwrap();
     outcome("jmp old,:old,instruction 0,.replace old absent").unwrap();
 }

@@ -119,7 +119,7 @@ fn abc_of_64_bits_is_refused_by_name() {
     let sandbox = Sandbox::with("main.abc", main_importing("Wide"));
     sandbox.write("Wide.abc", library("Wide", 1).replace(HEADER_32, HEADER_64));
     for command in ["build main.abc", "compile Wide.abc"] {
-        refuses(&mut sandbox.tool(command), &["Wide.abc is 64-bit ABC", "32-bit Clean"]);
+        refuses(&mut sandbox.tool(command), &["Wide.abc is 64-bit ABC", "build from source"]);
     }
     sandbox.tool("cg Wide").assert().code(255).stderr(contains("64-bit ABC"));
 }

@@ -22,3 +22,4 @@ mod sources;
 #[path = "../support/mod.rs"]
 mod support;
 mod targets;
+mod word_size;

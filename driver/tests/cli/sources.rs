@@ -4,7 +4,7 @@ use std::fs;
 
 use assert_cmd::Command;
 
-use crate::samples::{HEADER_32, HEADER_64, library, main_importing, prints, refuses};
+use crate::samples::{HEADER_64, library, main_importing, prints, refuses};
 use crate::support::{Sandbox, project};
 
 pub fn sandbox() -> Sandbox {
@@ -72,13 +72,6 @@ fn compiler_options_reach_the_modules_that_clm_gives_them_to() {
 }
 
 #[test]
-fn debug_information_asks_for_readable_labels() {
-    let sandbox = sandbox();
-    prints(&mut tool(&sandbox, "run main -g -nw -nou"), 1);
-    assert_eq!(sandbox.take_log("cocl.log"), ["-d -w Lib", "-d -w main"]);
-}
-
-#[test]
 fn libraries_are_chosen_by_name() {
     let sandbox = sandbox();
     sandbox.write("main.icl", main_importing("Data.Extra"));
@@ -104,8 +97,6 @@ fn an_error_of_the_compiler_is_relayed_until_it_is_mended() {
 #[test]
 fn an_unusable_installation_is_named() {
     let sandbox = sandbox();
-    sandbox.write("main.icl", main_importing("Lib").replace(HEADER_32, HEADER_64));
-    refuses(&mut tool(&sandbox, "run main"), &["cocl writes 64-bit ABC", "32-bit Clean"]);
     fs::remove_file(sandbox.path("home/lib/exe/cocl")).unwrap();
     refuses(&mut tool(&sandbox, "run main"), &["cannot find the Clean compiler", "home/lib/exe/cocl"]);
     refuses(tool(&sandbox, "run main").env("CLEAN_HOME", "gone"), &["CLEAN_HOME is gone"]);
