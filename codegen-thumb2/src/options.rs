@@ -34,6 +34,8 @@ pub struct Options {
     pub cpu: Cpu,
     /// Whether to use the conservative register assignment.
     pub reserve_r9: bool,
+    /// Whether the code goes in a static library, where it checks its stack itself. See [`crate::abi::library`].
+    pub for_library: bool,
     /// Whether to say which source line each instruction comes from, and how the frame looks. The code stays the same.
     pub annotate: bool,
     /// Whether to check the generator's own work after every pass, and panic at a fault.

@@ -47,6 +47,8 @@ pub struct Board {
     pub ram: Memory,
     /// The machine of qemu-system-arm that emulates it.
     pub qemu: Option<String>,
+    /// In hertz, once the steps are taken.
+    pub clock: Option<NonZeroU32>,
     interrupts: Option<u16>,
     /// The vendor's names for the handlers of external interrupts.
     #[serde(default)]

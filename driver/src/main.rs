@@ -14,6 +14,7 @@ mod generate;
 mod link;
 mod link_failure;
 mod native;
+mod objects;
 mod options;
 mod output;
 mod program;
@@ -22,6 +23,7 @@ mod report;
 mod runtime;
 mod search;
 mod size;
+mod static_library;
 mod target;
 mod word_size;
 

@@ -84,6 +84,7 @@ impl CodeOptions {
             cpu: self.cpu,
             reserve_r9: self.reserve_r9,
             omit_index_checks: self.no_index_checks,
+            for_library: false,
             annotate: self.debug_information,
             verify: self.verify,
             disabled_passes: self.disabled_passes.clone(),

@@ -65,19 +65,18 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn find(options: &ProgramOptions, cache: &Cache) -> Result<Self> {
-        let program = Self::compile(options, Extent::All, cache)?;
-        let Module { name, header, .. } = &program.modules[0];
-        ensure!(header.start.is_some(), "module {name} has no Start function, so it cannot be the main module");
-        Ok(program)
-    }
-
-    /// Any module will do as the first.
-    pub fn compile(options: &ProgramOptions, extent: Extent, cache: &Cache) -> Result<Self> {
+    /// Any module will do as the first. The `last_folder` is searched after all others.
+    pub fn compile(
+        options: &ProgramOptions,
+        extent: Extent,
+        last_folder: Option<PathBuf>,
+        cache: &Cache,
+    ) -> Result<Self> {
         let main = Main::new(options.main.as_deref().context("no main module is given")?)?;
         let with_compiler = |found: Installation| found.with_compiler(options.compiler.compiler.as_deref());
         let installation = Installation::find(&main.folder)?.map(with_compiler).transpose()?;
-        let search_path = search_path(options, &main, installation.as_ref())?;
+        let search_path =
+            SearchPath::new(folders(options, &main, installation.as_ref())?.into_iter().chain(last_folder));
         let compiler = |installation| Compiler::new(installation, &options.compiler, &search_path, cache);
         let compiler = installation.as_ref().filter(|_| main.abc.is_none()).map(compiler).transpose()?;
         let finder = Finder { main: &main, search_path: &search_path, installation: installation.as_ref(), compiler };
@@ -87,6 +86,10 @@ impl Program {
 
     pub fn name(&self) -> &str {
         &self.modules[0].name
+    }
+
+    pub fn has_start(&self) -> bool {
+        self.modules[0].header.start.is_some()
     }
 
     /// The files that hold the modules, whether they exist or not.
@@ -138,7 +141,7 @@ fn existing_folder(folder: &Path) -> Result<PathBuf> {
 }
 
 /// As in clm, a folder or library that is not there is no error: the program may not need it.
-fn search_path(options: &ProgramOptions, main: &Main, installation: Option<&Installation>) -> Result<SearchPath> {
+fn folders(options: &ProgramOptions, main: &Main, installation: Option<&Installation>) -> Result<Vec<PathBuf>> {
     let or_warn = |folder: Result<PathBuf>| folder.map_err(|reason| report::warn(format!("{reason:#}"))).ok();
     let each_in_list = |list: &PathBuf| if list.exists() { vec![list.clone()] } else { folders_in(list.as_ref()) };
     let mut folders = vec![main.folder.clone()];
@@ -152,7 +155,7 @@ fn search_path(options: &ProgramOptions, main: &Main, installation: Option<&Inst
     }
     let inherited = folders_in(&env::var_os("CLEANPATH").unwrap_or_default());
     folders.extend(inherited.iter().filter_map(|folder| existing_folder(folder).ok()));
-    Ok(SearchPath::new(folders))
+    Ok(folders)
 }
 
 /// Of a list with colons.

@@ -45,7 +45,7 @@ fn compile(target: &Target, archive: &Path) -> Result<Vec<PathBuf>> {
     };
     let sources = rts::SOURCES.par_iter().filter(|source| target.variant.compiles(source.0));
     let (objects, headers): (Vec<_>, Vec<_>) = sources.map(compile).collect::<Result<_>>()?;
-    target::execute(target.archiver()?.current_dir(&folder).arg("qcs").arg(archive).args(objects))?;
+    target::execute(target.binary_tool("ar")?.current_dir(&folder).arg("qcs").arg(archive).args(objects))?;
     Ok(Vec::from_iter(headers.into_iter().flatten().filter(|path| path.is_absolute()).collect::<BTreeSet<_>>()))
 }
 

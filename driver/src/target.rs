@@ -87,27 +87,29 @@ pub struct Target {
 }
 
 impl Target {
-    /// A board decides the processor.
+    /// A board decides the processor. That is all that a library takes from it.
     pub fn find(options: &Options, board: Option<Board>) -> Result<Self> {
         let cpu = board.as_ref().map_or(options.cpu, |board| board.cpu);
+        let board = board.filter(|_| !options.for_library);
         ensure!(
-            board.is_some() || !cpu.is_microcontroller(),
-            "a {} does not run Linux\nhelp: name or describe its board with `--board`",
+            board.is_some() || options.for_library || !cpu.is_microcontroller(),
+            "a {} does not run Linux\nhelp: name or describe its board with `--board`, or make a library with `-o libNAME.a`",
             cpu.name
         );
         let variant = Variant {
             cpu,
             reserve_r9: options.reserve_r9,
+            is_library: options.for_library,
             board: board.as_ref().map(Board::console),
             fixed_flags: None,
         };
         let target = Self {
             variant,
-            gcc: if board.is_some() { BOARD_GCC } else { GCC }.find()?,
+            gcc: if cpu.is_microcontroller() { BOARD_GCC } else { GCC }.find()?,
             board,
             debuggable: options.annotate,
         };
-        if target.board.is_some() {
+        if cpu.is_microcontroller() {
             let specs = printed_path(Command::new(&target.gcc).arg("-print-file-name=picolibc.specs"))?;
             ensure!(
                 specs.is_absolute(),
@@ -125,8 +127,16 @@ impl Target {
         gcc
     }
 
-    pub fn archiver(&self) -> Result<Command> {
-        printed_path(self.gcc().arg("-print-prog-name=ar")).map(Command::new)
+    /// One of the binutils that go with gcc, such as `ar`.
+    pub fn binary_tool(&self, name: &str) -> Result<Command> {
+        printed_path(self.gcc().arg(format!("-print-prog-name={name}"))).map(Command::new)
+    }
+
+    /// A command that joins objects into one.
+    pub fn partial_linker(&self) -> Command {
+        let mut gcc = self.gcc();
+        gcc.args(["-r", "-nostdlib", "-fuse-ld=bfd", LINK_FLAG]).args((!self.debuggable).then_some(STRIP_DEBUG_FLAG));
+        gcc
     }
 
     /// A command that makes an object of C or assembly.

@@ -1,41 +1,28 @@
 // Blinks the primes on the LED of an LM3S6965 evaluation board, for ever, and tells the UART what the pin does.
 module blink
 
-import Base, Mmio
+import Base, Board
 
-ClockGates :== 0x400FE108
-PortF :== 0x20
+PortFClock :== Field 0x400FE108 5 1
 LedData :== 0x40025004
 LedDirection :== 0x40025400
 LedDigital :== 0x4002551C
 LedPin :== 1
-
-TickControl :== 0xE000E010
-TickReload :== 0xE000E014
-TickOnCoreClock :== 5
-TickPassed :== 0x10000
-// A tenth of a second.
-TickCycles :== 1200000
 
 :: Step = Announce !Int | Light !Bool | Rest
 
 primes :: [Int]
 primes = [2 : [n \\ n <- [3, 5 ..] | and [n rem d <> 0 \\ d <- takeWhile (\d -> d * d <= n) [3, 5 ..]]]]
 
-// Endless. Each step is computed when its tick is near, and collected afterwards.
+// Endless. Each step is computed when its time is near, and collected afterwards.
 steps :: [Step]
 steps = flatten [[Announce p : flatten (repeatn p [Light True, Light False])] ++ [Rest, Rest] \\ p <- primes]
 
 setUp :: !*World -> *World
 setUp world
-	# world = modifyWord ClockGates (\gates -> gates bitor PortF) world
-	# world = writeWord TickReload (TickCycles - 1) world
-	# world = writeWord TickControl TickOnCoreClock world
-	# world = writeWord LedDirection LedPin (awaitTick world)
+	# world = delayMicroseconds 1 (writeField PortFClock 1 world)
+	# world = writeWord LedDirection LedPin world
 	= writeWord LedDigital LedPin world
-
-awaitTick :: !*World -> *World
-awaitTick world = awaitWord TickControl (\status -> status bitand TickPassed <> 0) world
 
 perform :: !Step !*File !*World -> (!*File, !*World)
 perform (Announce prime) uart world = (uart <<< "\r\n" <<< prime <<< ' ', world)
@@ -46,7 +33,7 @@ perform (Light on) uart world
 
 play :: ![Step] !*File !*World -> *World
 play [step : later] uart world
-	# (uart, world) = perform step uart (awaitTick world)
+	# (uart, world) = perform step uart (delayMilliseconds 100 world)
 	= play later uart world
 
 Start :: *World -> *World

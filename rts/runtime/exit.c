@@ -2,31 +2,17 @@
 #include "platform/stream.h"
 #include "text/format.h"
 
-int return_code;
-
-static void put_error(const char *bytes, Word count) { clean_stream_write(STANDARD_ERRORS, bytes, count); }
-
-void clean_report(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    clean_format(put_error, format, arguments);
-    va_end(arguments);
-}
-
 void clean_fail(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     clean_stream_flush(STANDARD_OUTPUT);
     clean_report("Run time error: ");
-    clean_format(put_error, format, arguments);
+    clean_format(clean_put_error, format, arguments);
     clean_report("\n");
     va_end(arguments);
     clean_platform_exit(FAILURE);
 }
-
-void clean_output_failed(void) { clean_fail("cannot write to standard output: %s", clean_stream_error()); }
 
 void clean_exit(int status)
 {

@@ -1,6 +1,13 @@
 /* The ways in which a program ends. */
 #pragma once
 
+#include "node.h"
+
+/* The status with which the program will exit, unless that is 0. */
+extern int return_code;
+
+void clean_put_error(const char *bytes, Word count);
+
 /* Writes to standard error in the manner of clean_format. */
 void clean_report(const char *format, ...) __attribute__((format(printf, 1, 2), cold));
 

@@ -25,6 +25,16 @@ pub const SYSTEM_ABC: &str = include_str!("../runtime/_system.abc");
 /// The header for the C parts of programs.
 pub const CLEAN_H: &str = include_str!("../include/Clean.h");
 
+/// The name and text of each file of the modules that a program for a board may import.
+pub const BOARD_MODULES: [(&str, &str); 3] = [
+    ("Board.dcl", include_str!("../modules/Board.dcl")),
+    ("Board.icl", include_str!("../modules/Board.icl")),
+    ("Board.abc", include_str!("../modules/Clean System Files/Board.abc")),
+];
+
+/// What the header of a static library declares, beside its exports.
+pub const LIBRARY_H: &str = include_str!("../runtime/library/interface.h");
+
 /// For gcc, after the archive. The mathematics library is only recorded if the program uses it.
 pub const LINK_FLAGS: [&str; 4] = ["-no-pie", "-Wl,--gc-sections", "-Wl,--as-needed", "-lm"];
 

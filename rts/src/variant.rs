@@ -39,7 +39,9 @@ pub struct Variant {
     pub cpu: Cpu,
     /// Whether it has the conservative register assignment.
     pub reserve_r9: bool,
-    /// None for Linux.
+    /// Whether C has `main`, and calls Clean as a library.
+    pub is_library: bool,
+    /// None for Linux, and for a library.
     pub board: Option<Console>,
     /// The word `flags`, where no command line can change it. The code for the other flags is then left out.
     pub fixed_flags: Option<u32>,
@@ -62,23 +64,28 @@ impl Variant {
         flags.extend(self.cpu.fpu.map(|fpu| format!("-mfpu={fpu}")));
         flags.push(format!("-mfloat-abi={}", if self.cpu.fpu.is_some() { "hard" } else { "soft" }));
         flags.extend(self.reserve_r9.then(|| "-ffixed-r9".into()));
-        flags.extend(self.board.is_some().then(|| "--specs=picolibc.specs".into()));
+        flags.extend(self.cpu.is_microcontroller().then(|| "--specs=picolibc.specs".into()));
         flags
     }
 
     /// Whether the file, by its path within `runtime`, is compiled into this variant.
     pub fn compiles(&self, source: &str) -> bool {
-        let is_wanted = match (&self.board, source) {
-            (_, "debug/backtrace.c") => false,
-            (None, _) => !source.starts_with("platform/board/"),
-            (Some(console), "platform/board/uart.c") => matches!(console, Console::Uart(_)),
-            (Some(console), "platform/board/semihosting.c" | "platform/board/host.S") => {
-                *console == Console::Semihosting
-            }
-            (Some(console), "platform/board/own_streams.c") => *console == Console::Own,
-            (Some(console), "platform/board/hostless.c") => *console != Console::Semihosting,
-            (Some(_), "heap/copy.c" | "heap/stress.c" | "heap/zones.c") => false,
-            (Some(_), _) => !source.starts_with("platform/linux"),
+        let (is_linux, console) = (!self.cpu.is_microcontroller(), self.board.as_ref());
+        let is_wanted = match source {
+            "debug/backtrace.c" => false,
+            "main.c" | "exit.c" => !self.is_library,
+            "heap/copy.c" | "heap/stress.c" | "heap/zones.c" => is_linux,
+            "library/linux.c" => self.is_library && is_linux,
+            "platform/board/board.c" | "platform/board/real_text.c" => !is_linux,
+            "platform/board/uart.c" => matches!(console, Some(Console::Uart(_))),
+            "platform/board/semihosting.c" | "platform/board/host.S" => console == Some(&Console::Semihosting),
+            "platform/board/own_streams.c" => console == Some(&Console::Own),
+            "platform/board/hostless.c" => matches!(console, Some(Console::Uart(_) | Console::Own)),
+            _ if source.starts_with("platform/board/") => console.is_some(),
+            _ if source.starts_with("platform/linux") => is_linux,
+            _ if source.starts_with("library/cortex_m") => self.is_library && !is_linux,
+            _ if source.starts_with("library/") => self.is_library,
+            _ => true,
         };
         is_wanted && (source.ends_with(".c") || source.ends_with(".S"))
     }
@@ -86,8 +93,10 @@ impl Variant {
     /// For gcc, beside [`Self::machine_flags`] and the folders with `runtime`'s files and `abi.h`.
     pub fn source_flags(&self, source: &str) -> Vec<String> {
         let mut flags = Vec::from(FLAGS.map(String::from));
-        flags.push(if self.board.is_none() && HOT_FILES.contains(&source) { "-O2" } else { "-Os" }.into());
+        flags.push(if !self.cpu.is_microcontroller() && HOT_FILES.contains(&source) { "-O2" } else { "-Os" }.into());
         flags.extend(self.reserve_r9.then(|| "-DRESERVE_R9".into()));
+        // With addresses in whole words, a library also links into a position-independent executable.
+        flags.extend(["-DLIBRARY", "-mword-relocations"].into_iter().filter(|_| self.is_library).map(String::from));
         flags.extend(self.fixed_flags.map(|word| format!("-DFIXED_FLAGS={word}")));
         if let Some(Console::Uart(macros)) = &self.board {
             flags.extend(macros.iter().map(|(name, value)| format!("-D{name}={value}")));

@@ -6,6 +6,7 @@ pub mod c_call;
 pub mod descriptor;
 pub mod frame;
 pub mod frame_map;
+pub mod library;
 pub mod node;
 pub mod registers;
 pub mod runtime;

@@ -2,6 +2,7 @@
 
 use super::check::{self, Claims};
 use super::emitter::Emitter;
+use super::stack_check::StackCheck;
 use crate::abi::runtime;
 use crate::ir::*;
 use crate::isa::{self, Reg, RegSet};
@@ -12,14 +13,22 @@ use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 
 /// The function's code, after that of its C entry if it has one.
-pub fn generate(target: Target, symbol: Symbol, function: &Function) -> impl Iterator<Item = Code> + use<> {
+pub fn generate(
+    target: Target,
+    symbol: Symbol,
+    function: &Function,
+    stack_check: Option<StackCheck>,
+) -> impl Iterator<Item = Code> + use<> {
     let (mut routine, claims) = routine(target, function);
     let allocated = claims.map_or(Ok(()), |claims| check::check(target, function, &routine, &claims));
     let allocated = allocated.map_err(|fault| format!("faulty register allocation at {fault}"));
     if let Err(fault) = allocated.and_then(|()| machine::improve(&mut routine, target.options)) {
         panic!("{fault}\n{}", function.display(target.symbols, symbol));
     }
-    let (items, labels) = machine::items(routine, target.options);
+    let check = stack_check.map(|check| check.items(target.symbols, &routine));
+    let (mut items, labels) = machine::items(routine, target.options);
+    let entry = items.iter().take_while(|item| item.is_note()).count();
+    items.splice(entry..entry, check.into_iter().flatten());
     let c_entry =
         if let Entry::Callback { name } = function.entry { Some(c_entry(target, name, symbol)) } else { None };
     c_entry.into_iter().chain([Code { symbol, prefix: prefix(function.entry), items, labels }])
@@ -39,8 +48,8 @@ pub fn routine(target: Target, function: &Function) -> (Routine, Option<Claims>)
     let frame = FrameShape { words: entry.stack.len() as u32, return_address: ReturnAddress::In(Reg::LR) };
     walk.starts[Block::ENTRY] = Some(entry);
     function.blocks.keys().for_each(|block| walk.block(block));
-    let blocks = walk.emitter.blocks;
-    (Routine { order: blocks.keys().collect(), blocks, frame }, walk.claims)
+    let (blocks, deepest) = (walk.emitter.blocks, walk.emitter.allocator.deepest);
+    (Routine { order: blocks.keys().collect(), blocks, frame, deepest }, walk.claims)
 }
 
 fn prefix(entry: Entry) -> Prefix {

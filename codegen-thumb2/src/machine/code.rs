@@ -20,6 +20,8 @@ pub struct Routine {
     pub order: Vec<Label>,
     /// The frame at the entry.
     pub frame: FrameShape,
+    /// The most words that the frame takes.
+    pub deepest: usize,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -63,6 +63,8 @@ pub struct Allocator<'a> {
     param_hints: ValueMap<Hint>,
     /// The slots that the head of the current loop expects to be there.
     pub(super) floor: usize,
+    /// The most slots that the frame has had.
+    pub deepest: usize,
 }
 
 impl<'a> Allocator<'a> {
@@ -88,6 +90,7 @@ impl<'a> Allocator<'a> {
             homes: ValueMap::new(),
             param_hints,
             floor: 0,
+            deepest: 0,
         }
     }
 

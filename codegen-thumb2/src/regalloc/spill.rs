@@ -32,6 +32,7 @@ impl Allocator<'_> {
     fn move_stack_pointer(&mut self, depth: usize) {
         self.add_constant(Reg::SP, Reg::SP, WORD * (self.state.stack.len() as i32 - depth as i32));
         self.state.stack.resize(depth);
+        self.deepest = self.deepest.max(depth);
     }
 
     /// Loads or stores a register at an offset from a base. A far offset moves the base there and back.
@@ -91,6 +92,7 @@ impl Allocator<'_> {
             self.state.stack.push(value);
             value.inspect(|&value| self.slot_of[value] = self.state.stack.len() as u32 - 1);
         }
+        self.deepest = self.deepest.max(self.state.stack.len());
     }
 
     /// The slots that pushing the registers makes.

@@ -3,18 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueHint};
-use clean_thumb_rts::SYSTEM_ABC;
+use clean_thumb_rts::{SYSTEM_ABC, Variant};
 use codegen_thumb2::Options;
-use codegen_thumb2::cpu::Cpu;
 use rayon::prelude::*;
 
 use crate::abc::{AbcFile, SYSTEM_MODULE};
 use crate::board::Board;
 use crate::cache::{Cache, Job};
 use crate::defaults::RuntimeDefaults;
-use crate::firmware::{Image, ImageFormat, Plan};
+use crate::firmware::{self, Image, ImageFormat, Plan};
 use crate::generate::{self, Format};
 use crate::link::Link;
 use crate::native::{NativeBuilder, NativeOptions};
@@ -22,8 +21,9 @@ use crate::options::CodeOptions;
 use crate::output::{self, Mode};
 use crate::program::{Extent, Program, ProgramOptions};
 use crate::project::{self, Project};
-use crate::report;
+use crate::static_library::{self, Library};
 use crate::target::Target;
+use crate::{objects, report, runtime};
 
 #[derive(Args)]
 pub struct Build {
@@ -33,7 +33,7 @@ pub struct Build {
     /// Link the C library in, so that the executable needs nothing on the target
     #[arg(long = "static")]
     is_static: bool,
-    /// Write the executable to FILE [default: the main module's name for `build`, none for `run`]
+    /// Write the executable to FILE, or a library if it ends in .a [default: the main module's name for `build`, none for `run`]
     #[arg(short, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub output: Option<PathBuf>,
     /// Only compile the main module, or all modules, into the cache [clm's -c, -ABC and -O, or -PABC and -PO]
@@ -68,7 +68,10 @@ pub struct Built {
 impl Build {
     pub fn execute(&self) -> Result<()> {
         if let Some(extent) = self.compile_only {
-            return Program::compile(&self.program, extent, &Cache::open()?).map(drop);
+            return self.program(extent, &Cache::open()?).map(drop);
+        }
+        if let Some(path) = self.library_path() {
+            return self.make_library(path);
         }
         let built = self.make()?;
         let named_by_project = self.project.as_ref().and_then(|project| project.executable.as_deref());
@@ -95,14 +98,50 @@ impl Build {
         self.project = Some(project);
     }
 
-    pub fn make(&self) -> Result<Built> {
-        let cache = Cache::open()?;
-        let mut target = Target::find(&self.code.generator(), self.board.as_deref().map(Board::find).transpose()?)?;
-        let program = Program::find(&self.program, &cache)?;
+    fn library_path(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|path| static_library::is_asked_for(path))
+    }
+
+    fn program(&self, extent: Extent, cache: &Cache) -> Result<Program> {
+        let is_firmware = self.board.is_some() && self.library_path().is_none();
+        let shipped = is_firmware.then(|| firmware::modules::folder(cache)).transpose()?;
+        Program::compile(&self.program, extent, shipped, cache)
+    }
+
+    fn target(&self) -> Result<Target> {
+        let options = Options { for_library: self.library_path().is_some(), ..self.code.generator() };
+        Target::find(&options, self.board.as_deref().map(Board::find).transpose()?)
+    }
+
+    fn make_library(&self, path: &Path) -> Result<()> {
+        let (cache, mut target) = (Cache::open()?, self.target()?);
+        target.variant.fixed_flags = Some(self.runtime.flags());
+        let program = self.program(Extent::All, &cache)?;
+        self.protect(&program, path).and(self.protect(&program, &static_library::header_beside(path)))?;
         let native = NativeBuilder { program: &program, target: &target, cache: &cache }.build(&self.native)?;
+        let (object, runtime) = (self.object(&program, &target.variant, &cache)?, runtime::archive(&target, &cache)?);
+        Library { program: &program, object: &object, runtime: &runtime, native: &native, defaults: &self.runtime }
+            .save(&target, path)
+    }
+
+    pub fn make(&self) -> Result<Built> {
+        ensure!(self.library_path().is_none(), "a library cannot be run\nhelp: make it with `clean-thumb build`");
+        let cache = Cache::open()?;
+        let mut target = self.target()?;
+        let program = self.program(Extent::All, &cache)?;
+        let native = NativeBuilder { program: &program, target: &target, cache: &cache }.build(&self.native)?;
+        if !program.has_start() {
+            ensure!(
+                target.board.is_none() && objects::define(&native.files, "main")?,
+                "module {} has no Start function, so it cannot be the main module\n\
+                 help: for C to call its foreign exports, make a library with `-o libNAME.a`",
+                program.name()
+            );
+            target.variant.is_library = true;
+        }
         let library_folders = native.library_folders();
         let plan = Plan::new(&mut target, &self.runtime, &native)?;
-        let object = self.object(&program, target.variant.cpu, &cache)?;
+        let object = self.object(&program, &target.variant, &cache)?;
         let link = Link {
             name: program.name(),
             object,
@@ -119,13 +158,7 @@ impl Build {
     }
 
     pub fn save(&self, built: &Built, path: &Path) -> Result<()> {
-        let files = [built.program.files(), self.native.files()].concat();
-        let inputs = files
-            .iter()
-            .chain(&self.board)
-            .chain(self.project.iter().map(|project| &project.file))
-            .map(PathBuf::as_path);
-        output::protect(inputs.clone(), path)?;
+        self.protect(&built.program, path)?;
         match (&built.image, ImageFormat::of(path)) {
             (Some(image), Some(format)) => return output::write(path, &image.encode(format)?, Mode::Data),
             (None, Some(ImageFormat::IntelHex | ImageFormat::Uf2)) => {
@@ -137,14 +170,24 @@ impl Build {
         let is_file = path != Path::new(output::STANDARD_OUTPUT) && (path.is_file() || !path.exists());
         if let Some(image) = built.image.as_ref().filter(|_| is_file) {
             let beside = path.with_added_extension("bin");
-            output::protect(inputs, &beside)?;
+            self.protect(&built.program, &beside)?;
             output::write(&beside, &image.bytes, Mode::Data)?;
         }
         output::copy_executable(&built.executable, path)
     }
 
-    fn object(&self, program: &Program, cpu: Cpu, cache: &Cache) -> Result<PathBuf> {
-        let paths: Vec<_> = program.modules.iter().map(|module| module.abc.clone()).collect();
+    /// Fails if the path is that of an input.
+    fn protect(&self, program: &Program, path: &Path) -> Result<()> {
+        let files = [program.files(), self.native.files()].concat();
+        let project = self.project.iter().map(|project| &project.file);
+        output::protect(files.iter().chain(&self.board).chain(project).map(PathBuf::as_path), path)
+    }
+
+    fn object(&self, program: &Program, variant: &Variant, cache: &Cache) -> Result<PathBuf> {
+        let (cpu, for_library) = (variant.cpu, variant.is_library);
+        let main = for_library.then(|| static_library::main_module(cache)).transpose()?;
+        let paths: Vec<_> =
+            main.iter().cloned().chain(program.modules.iter().map(|module| module.abc.clone())).collect();
         let (file_name, system) = (format!("{}.o", program.name()), self.system_module(cache)?);
         let job = Job { file_name: file_name.as_ref(), tool: &env::current_exe()?, recipe: (&paths, &self.code, cpu) };
         if self.code.asks_for_dumps() {
@@ -152,8 +195,9 @@ impl Build {
         }
         cache.get(job, |object| {
             report::status(format!("generating code for {} modules", paths.len()));
-            let files = report::all(program.modules.par_iter().map(|module| module.read()).collect())?;
-            let image = generate::program(files, system, &Options { cpu, ..self.code.generator() })?;
+            let mut files = report::all(program.modules.par_iter().map(|module| module.read()).collect())?;
+            files.splice(..0, main.as_deref().map(AbcFile::read).transpose()?);
+            let image = generate::program(files, system, &Options { cpu, for_library, ..self.code.generator() })?;
             output::write(object, &Format::Elf.encode(&image), Mode::Data)?;
             Ok(paths.clone())
         })

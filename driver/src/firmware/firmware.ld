@@ -2,6 +2,9 @@
 ENTRY(_start)
 $symbols
 
+/* The module Board brings the first, if the program queues interrupts. */
+clean_default_interrupt = DEFINED(clean_queue_interrupt) ? clean_queue_interrupt : clean_unhandled;
+
 /* More than there is, so that the driver can say how much is missing. */
 MEMORY {
     flash : ORIGIN = clean_flash_start, LENGTH = clean_linker_memory

@@ -3,6 +3,7 @@
 //! `rts/runtime/platform/board/board.h` shows the layout of RAM.
 
 mod image;
+pub mod modules;
 mod parts;
 mod processor;
 mod script;

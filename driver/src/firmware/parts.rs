@@ -1,16 +1,15 @@
 //! What the objects and archives that a user links bring to a board: handlers, streams and sections of their own.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use object::read::archive::ArchiveFile;
-use object::read::elf::{ElfFile32, SectionHeader};
+use anyhow::Result;
+use object::read::elf::SectionHeader;
 use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, SymbolKind, elf};
 
 use crate::executable::is_loaded;
 use crate::native::NativeParts;
-use crate::output;
+use crate::objects::{self, LinkedObject};
 
 /// What compilers write by themselves, and what the linker script has a place for. Each stands for all that start so.
 const USUAL_SECTIONS: [&str; 16] = [
@@ -65,7 +64,7 @@ pub struct Parts {
 impl Parts {
     pub fn of(native: &NativeParts) -> Result<Self> {
         let mut parts = Self::default();
-        for_each_object(&files(native), |file, object, is_member| parts.add(file, object, is_member))?;
+        objects::for_each(&files(native), |object| parts.add(object))?;
         Ok(parts)
     }
 
@@ -73,16 +72,15 @@ impl Parts {
         self.definitions.contains_key(name)
     }
 
-    fn add(&mut self, file: &Path, object: &ElfFile32<LittleEndian>, is_member: bool) -> Result<()> {
-        for symbol in object.symbols().filter(|symbol| symbol.is_global() && !symbol.is_undefined()) {
-            let name = String::from_utf8_lossy(symbol.name_bytes()?).into_owned();
-            let is_firm_function = symbol.kind() == SymbolKind::Text && !symbol.is_weak() && !is_member;
+    fn add(&mut self, object: &LinkedObject) -> Result<()> {
+        for (name, symbol) in object.definitions() {
+            let is_firm_function = symbol.kind() == SymbolKind::Text && !symbol.is_weak() && !object.is_member;
             if is_firm_function || !self.define(&name) {
-                self.definitions
-                    .insert(name, Definition { file: file.file_name().unwrap_or_default().into(), is_firm_function });
+                let file = object.file.file_name().unwrap_or_default().into();
+                self.definitions.insert(name, Definition { file, is_firm_function });
             }
         }
-        for section in object.sections().filter(is_loaded) {
+        for section in object.elf.sections().filter(is_loaded) {
             let (name, header) = (section.name()?, section.elf_section_header());
             let is_among = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
             let home = match header.sh_flags(LittleEndian).contains(elf::SHF_WRITE) {
@@ -110,25 +108,4 @@ fn files(native: &NativeParts) -> Vec<PathBuf> {
     let options =
         native.libraries.iter().map(String::as_str).chain(native.options.iter().filter_map(|word| word.to_str()));
     native.files.iter().cloned().chain(options.filter_map(find)).collect()
-}
-
-/// Visits each object with its file, and whether that is an archive. Any other file is left to the linker.
-fn for_each_object(
-    files: &[PathBuf],
-    mut visit: impl FnMut(&Path, &ElfFile32<LittleEndian>, bool) -> Result<()>,
-) -> Result<()> {
-    for file in files {
-        let bytes = output::read(file)?;
-        let mut visit_all = || -> Result<()> {
-            let Ok(archive) = ArchiveFile::parse(&*bytes) else {
-                return ElfFile32::parse(&*bytes).map_or(Ok(()), |object| visit(file, &object, false));
-            };
-            for member in archive.members() {
-                ElfFile32::parse(member?.data(&*bytes)?).map_or(Ok(()), |object| visit(file, &object, true))?;
-            }
-            Ok(())
-        };
-        visit_all().with_context(|| format!("cannot read {}", file.display()))?;
-    }
-    Ok(())
 }

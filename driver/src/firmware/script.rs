@@ -39,6 +39,8 @@ impl Plan {
             ("clean_stack_start", ram.start),
             ("clean_stack_end", ram.start + self.stack + self.handler_stack),
             ("clean_stack_kilobytes", self.stack / KILOBYTE),
+            ("clean_board_hertz", self.board.clock.map_or(0, u32::from)),
+            ("clean_interrupt_count", self.board.interrupts().into()),
             ("clean_ram_end", ram.start + ram.size),
         ];
         let mut lines = Vec::from(values.map(|(name, value)| format!("{name} = {value:#x};")));

@@ -27,6 +27,8 @@ const FIRST_INTERRUPT: usize = 16;
 
 /// In `platform/board/reset.S`.
 const UNHANDLED: &str = "clean_unhandled";
+/// In `firmware.ld`.
+const DEFAULT_INTERRUPT: &str = "clean_default_interrupt";
 /// In `platform/board/host.S`.
 const SEMIHOSTING_HARD_FAULT: &str = "clean_hard_fault";
 
@@ -66,8 +68,9 @@ impl Vectors {
     /// The functions in the table, after the reset handler.
     pub fn entries(&self) -> impl Iterator<Item = &str> {
         let filter = |number| self.hard_fault_filter.filter(|_| number == HARD_FAULT);
+        let default = |number| if number < FIRST_INTERRUPT { UNHANDLED } else { DEFAULT_INTERRUPT };
         let entries = self.handlers.iter().enumerate().skip(FIRST_HANDLER);
-        entries.map(move |(number, handler)| filter(number).or(handler.as_deref()).unwrap_or(UNHANDLED))
+        entries.map(move |(number, handler)| filter(number).or(handler.as_deref()).unwrap_or(default(number)))
     }
 
     /// The user's functions that the table leads to.

@@ -1,5 +1,6 @@
 //! `--board`, under qemu-system-arm. The conformance programs run on a board in the corpus test.
 
+mod devices;
 mod images;
 mod linked;
 
@@ -182,10 +183,12 @@ fn first_lines(sandbox: &Sandbox, described: &Command, input: &str, count: usize
 }
 
 #[test]
-fn a_uart_carries_the_streams_and_the_example_blinks() {
+fn a_uart_carries_the_streams_and_the_examples_work() {
     let sandbox = Sandbox::new();
     let sieve = uart_lines(&sandbox, "examples/corpus/bench/Clean System Files/sieve.abc", "100\n", 1);
     assert_eq!(sieve, ["prime 100 = 541"]);
     let blink = uart_lines(&sandbox, "examples/board/Clean System Files/blink.abc", "", 3);
     assert_eq!(blink, ["", "2 *.*.", "3 *.*.*."]);
+    let shell = uart_lines(&sandbox, "examples/board/Clean System Files/shell.abc", "on\rlight\roff\rlight\rwhat\r", 8);
+    assert_eq!(shell, ["> on", "> light", "1", "> off", "> light", "0", "> what", "on, off or light?"]);
 }

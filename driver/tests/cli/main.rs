@@ -6,6 +6,7 @@ mod clm;
 mod commands;
 mod corrections;
 mod debugging;
+mod embedding;
 #[path = "../support/files.rs"]
 mod files;
 mod modules;

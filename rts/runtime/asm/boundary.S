@@ -58,7 +58,11 @@ routine clean_callback
 #endif
         mov     r1, sp
         save    r4, lr
+#ifdef LIBRARY
+        bl      clean_pass_gate
+#else
         bl      clean_enter
+#endif
         restore r4, lr
 #ifdef __ARM_PCS_VFP
         vpop    {d0-d7}
@@ -68,13 +72,24 @@ routine clean_callback
         bx      lr
 end_routine clean_callback
 
+/* Tells a library's gate whether C may call Clean. Changes SCRATCH and lr. */
+.macro accept_callback truth
+#ifdef LIBRARY
+        ldr     SCRATCH, =clean_accepts_callback
+        mov     lr, #\truth
+        str     lr, [SCRATCH]
+#endif
+.endm
+
 /* See CALL_C. It pushes nothing, since C's stack arguments are in place. */
 routine clean_call_c
         ldr     machine, =clean_machine
         stm     machine, {HEAP, HEAP_LIMIT, EXTRA, lr}
         mov     HEAP_LIMIT, lr                  @ for unwinding: C that never returns takes low registers unsaved
         .cfi_register lr, HEAP_LIMIT
+        accept_callback 1
         blx     r4
+        accept_callback 0
         ldm     machine, {HEAP, HEAP_LIMIT, EXTRA, lr}
         .cfi_restore lr
         bx      lr

@@ -1,11 +1,19 @@
 /* The print instructions, and the texts of basic values. */
 #include "print.h"
+#include "library/gate.h"
 #include "options.h"
 #include "write.h"
 
 #include <string.h>
 
-void clean_print_text(const Text *text) { clean_put_bytes(text->bytes, text->length, STANDARD_OUTPUT); }
+void clean_print_text(const Text *text)
+{
+#ifdef LIBRARY
+    clean_note_text(text);
+#endif
+    clean_put_bytes(text->bytes, text->length, STANDARD_OUTPUT);
+}
+
 void clean_print_int(int number) { clean_put_int(number, STANDARD_OUTPUT); }
 void clean_print_char(int character) { clean_put_char(character, STANDARD_OUTPUT); }
 void clean_print_real(double number) { clean_print_text(clean_real_text(number)); }

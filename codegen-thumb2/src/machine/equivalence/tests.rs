@@ -41,7 +41,7 @@ fn routine<const N: usize>(blocks: [(Vec<Action>, Exit); N]) -> Routine {
         |(actions, exit): (Vec<_>, _)| Block { ops: actions.into_iter().map(op).collect(), exit, ..Block::default() };
     let blocks: cranelift_entity::PrimaryMap<_, _> = blocks.into_iter().map(block).collect();
     let frame = FrameShape { words: 0, return_address: ReturnAddress::In(Reg::LR) };
-    Routine { order: blocks.keys().collect(), blocks, frame }
+    Routine { order: blocks.keys().collect(), blocks, frame, deepest: 0 }
 }
 
 /// The verdict on exchanging two operations.

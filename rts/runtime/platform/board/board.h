@@ -25,6 +25,16 @@ void clean_open_console(void);
 /* As fopen. */
 FILE *clean_platform_open(const char *name, const char *mode);
 
+/* That of the handler that runs, or 0. */
+INLINE Word exception_number(void)
+{
+    Word number;
+    __asm__ volatile("mrs %0, ipsr" : "=r"(number));
+    return number;
+}
+
+enum { FIRST_INTERRUPT = 16 };
+
 /* Where a program ends when there is nothing to return to. Interrupts are still served. */
 INLINE _Noreturn void sleep_for_ever(void)
 {

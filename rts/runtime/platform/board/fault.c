@@ -10,7 +10,7 @@
 #define BFAR REGISTER(0xe000ed38)
 #define FPCCR REGISTER(0xe000ef34)
 enum { MMFSR = 0xff, MMARVALID = 1 << 7, BFSR = 0xff00, BFARVALID = 1 << 15, UNDEFINSTR = 1 << 16, NOCP = 1 << 19 };
-enum { STKOF = 1 << 20, LSPACT = 1, HARD_FAULT = 3, FIRST_INTERRUPT = 16 };
+enum { STKOF = 1 << 20, LSPACT = 1, HARD_FAULT = 3 };
 
 /* What one instruction and the exception that it causes can push. */
 enum { LARGEST_PUSH = 256 };
@@ -53,8 +53,7 @@ _Noreturn void clean_fault(const Interrupted *interrupted)
 #ifdef __ARM_FP
     FPCCR &= ~LSPACT; /* or the next VFP instruction would save registers on the program's stack */
 #endif
-    Word status = CFSR, exception;
-    __asm__ volatile("mrs %0, ipsr" : "=r"(exception));
+    Word status = CFSR, exception = exception_number();
     if (has_overflowed(interrupted))
         clean_fail("stack overflow at %uk; -s sets a larger stack", (Word)clean_stack_kilobytes);
     if (!status && exception != HARD_FAULT)

@@ -1,0 +1,6 @@
+definition module readings
+
+// The means of each three readings in a row.
+smooth :: !{#Int} -> {#Int}
+
+describe :: !String !{#Int} -> String
