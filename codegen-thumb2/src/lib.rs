@@ -1,9 +1,10 @@
 //! Typed ABC modules to Thumb-2, as assembly text or an ELF object. No file or process I/O happens here.
 //!
-//! Data flows one way: `lift` → `ir` and `opt` → `lower` → `regalloc` and `emit` → `machine` → [`layout`] → [`isa`] →
+//! Data flows one way: `lift` → `ir`, `analysis` and `opt` → `lower` → `regalloc` and `emit` → `machine` → [`layout`] → [`isa`] →
 //! [`elf`] or [`assembly`]. `pipeline` lists the passes, and [`abi`] defines what the runtime must agree on.
 
 pub mod abi;
+mod analysis;
 pub mod assembly;
 pub mod cpu;
 pub mod debug;
@@ -21,10 +22,11 @@ mod options;
 mod pipeline;
 mod regalloc;
 mod shrink;
+mod symbol;
 
 pub use machine::machine_step_names;
 pub use options::{Calls, Level, Options, Scope};
-pub use pipeline::{ir_pass_names, optional_pass_names};
+pub use pipeline::{ir_pass_names, optional_pass_names, run_passes};
 
 use abc_parser::{Diagnostic, Module};
 
@@ -40,7 +42,7 @@ pub struct Problem {
 #[derive(Debug)]
 pub struct Compiled {
     pub object: object::Object,
-    /// The IR after each pass of [`Options::dump_after`].
+    /// The IR after each pass of [`Options::dump_after`], and the table of [`Options::time_passes`].
     pub dumps: String,
     pub warnings: Vec<Problem>,
 }

@@ -40,10 +40,14 @@ pub struct Options {
     pub annotate: bool,
     /// Whether to check the generator's own work after every pass, and panic at a fault.
     pub verify: bool,
+    /// Whether to check the heap before every allocation, so that a test can collect at each.
+    pub stress: bool,
     /// Of [`crate::optional_pass_names`].
     pub disabled_passes: Vec<String>,
     /// The passes after which to print the IR.
     pub dump_after: Vec<String>,
+    /// Whether to report the time that each pass takes.
+    pub time_passes: bool,
 }
 
 impl Options {

@@ -35,6 +35,12 @@ pub struct CodeOptions {
     /// Print the intermediate code after a pass, on standard error
     #[arg(long, value_name = "PASS", value_parser = ir_pass_names(), hide_short_help = true)]
     dump_after: Vec<String>,
+    /// Print the time that each pass takes, on standard error
+    #[arg(long, hide_short_help = true)]
+    time_passes: bool,
+    /// Check the heap before every allocation, for runs with -gcalways
+    #[arg(long, hide = true)]
+    stress: bool,
     /// Run the generator's checks on its own work
     #[arg(long, hide = true)]
     verify: bool,
@@ -87,13 +93,15 @@ impl CodeOptions {
             for_library: false,
             annotate: self.debug_information,
             verify: self.verify,
+            stress: self.stress,
+            time_passes: self.time_passes,
             disabled_passes: self.disabled_passes.clone(),
             dump_after: self.dump_after.clone(),
         }
     }
 
     pub fn asks_for_dumps(&self) -> bool {
-        !self.dump_after.is_empty()
+        !self.dump_after.is_empty() || self.time_passes
     }
 
     /// Whether the executable has the code behind `-gcstress`.

@@ -49,7 +49,7 @@ impl Emitter<'_> {
                 let (constant, register) = (self.function.constant(inst.args[0]), self.result(inst, &[]));
                 return self.allocator.load_constant(register, constant.expect("only constants are held"));
             }
-            Op::Address(_) | Op::Forge => {
+            Op::Address(_) | Op::Expose | Op::Forge => {
                 let [rn] = self.cores(inst);
                 let rd = self.core_result(inst, rn);
                 return self.allocator.add_constant(rd, rn, if let Op::Address(offset) = inst.op { offset } else { 0 });

@@ -51,6 +51,7 @@ impl Emitter<'_> {
         let spare = ARGUMENTS.get(arguments).copied().unwrap_or(SCRATCH);
         match callee {
             Callee::Direct(symbol) => Way::Symbol(symbol),
+            Callee::Routine(routine) => Way::Symbol(self.target.symbols.routine(routine)),
             Callee::Apply if arguments > 2 => Way::Symbol(self.routine(&runtime::apply(arguments as u32 - 1))),
             Callee::Apply => {
                 self.emit(Inst::load(spare, Address::Offset(Reg::R0, 0)));
@@ -71,7 +72,7 @@ impl Emitter<'_> {
         self.allocator.advance(&inst.args, &inst.results);
         let is_leaf = match callee {
             Callee::C(call) => return self.call_c(call, inst),
-            Callee::Direct(symbol) => runtime::LEAF_ROUTINES.contains(&self.target.symbols[symbol].name.as_str()),
+            Callee::Routine(routine) => routine.is_leaf(),
             _ => false,
         };
         let kept = if is_leaf { Registers::of_core(c_call::KEPT) | Registers::REAL } else { Registers::NONE };
@@ -98,7 +99,7 @@ impl Emitter<'_> {
         let way = match exit.kind {
             ExitKind::Return => return self.return_values(args),
             ExitKind::Unreachable => return machine::Exit::default(),
-            ExitKind::Stop(routine) => return self.stop(routine),
+            ExitKind::Stop(failure) => return self.stop(self.target.symbols.failure(failure)),
             ExitKind::TailCall(callee) => {
                 self.leave_frame(args, None);
                 self.way_to(callee, args.len())

@@ -169,10 +169,10 @@ impl Walk<'_> {
 impl Emitter<'_> {
     fn inst(&mut self, inst: &Inst) {
         match inst.op {
-            Op::Guard(test, routine) => {
+            Op::Guard(test, failure) => {
                 // Loading the operands may change the frame, so that comes first.
                 let fails = self.test(test.inverse(), &inst.args);
-                let failure = self.failure(routine);
+                let failure = self.failure(self.target.symbols.failure(failure));
                 self.emit(Action::Guard(fails, failure));
             }
             Op::Call(callee) => self.call(callee, inst),

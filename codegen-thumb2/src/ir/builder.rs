@@ -1,6 +1,11 @@
 //! Appends instructions to a block.
 
-use super::*;
+use super::block::{Block, Exit, Inst};
+use super::function::Function;
+use super::op::{Access, Callee, ExitKind, Field, Form, IntOp, Op, RealOp, Test};
+use super::value::{Constant, Type, Value, Values};
+use crate::isa::{Cond, Width};
+use crate::symbol::Origin;
 
 /// Builds at the end of one block of a function.
 pub struct Builder<'a> {
@@ -13,6 +18,22 @@ pub struct Builder<'a> {
 impl<'a> Builder<'a> {
     pub fn new(function: &'a mut Function, block: Block) -> Self {
         Builder { function, block, origin: Origin::default() }
+    }
+
+    /// Rebuilds each block of a function from what `rewrite` emits for its instructions.
+    pub fn rewrite(function: &mut Function, mut rewrite: impl FnMut(&mut Builder, Inst)) {
+        for block in function.blocks.keys() {
+            let data = &mut function[block];
+            let (insts, exit) = (std::mem::take(&mut data.insts), std::mem::take(&mut data.exit));
+            data.insts.reserve(insts.len());
+            let mut code = Builder::new(function, block);
+            for inst in insts {
+                code.origin = inst.origin;
+                rewrite(&mut code, inst);
+            }
+            // The rewriting may have gone on in a new block.
+            code.function[code.block].exit = exit;
+        }
     }
 
     pub fn push(&mut self, mut inst: Inst) {
@@ -75,6 +96,15 @@ impl<'a> Builder<'a> {
         self.value(Op::Load(field), &[node], ty)
     }
 
+    pub fn size(&mut self, array: Value) -> Value {
+        self.value(Op::Size, &[array], Type::Word)
+    }
+
+    /// A pointer so many bytes into a node, or on from another such pointer.
+    pub fn address(&mut self, base: Value, offset: i32) -> Value {
+        self.value(Op::Address(offset), &[base], Type::Interior)
+    }
+
     pub fn read(&mut self, base: Value, width: Width, offset: i32) -> Value {
         self.value(Op::Read(Access { width, stride: 0, offset }), &[base], Type::Word)
     }
@@ -87,6 +117,22 @@ impl<'a> Builder<'a> {
         let mut args = Values::from_slice(&[self.constant(header)]);
         args.extend_from_slice(fields);
         self.value(Op::Allocate(form), &args, Type::Node)
+    }
+
+    pub fn black_hole(&mut self, node: Value, header: Constant) {
+        let header = self.constant(header);
+        self.effect(Op::BlackHole, &[node, header]);
+    }
+
+    pub fn copy(&mut self, node: Value, source: Value) {
+        self.effect(Op::Copy, &[node, source]);
+    }
+
+    /// What [`ExitKind::TailCallUpdate`] does before it returns the root.
+    pub fn call_and_update(&mut self, callee: Callee, args: &[Value], root: Value, black_hole: Constant) {
+        self.black_hole(root, black_hole);
+        let result = self.call(callee, args);
+        self.copy(root, result);
     }
 
     /// A call with one node as its result.

@@ -1,6 +1,8 @@
 //! The shape of a function's control flow: predecessors, dominators and loops.
 
-use super::{Block, BlockMap, ExitKind, Function};
+use super::block::{Block, BlockMap};
+use super::function::Function;
+use super::op::ExitKind;
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 

@@ -1,26 +1,35 @@
 //! The intermediate representation: SSA form with block parameters, in which graph reduction stays visible.
 //!
-//! Between passes, every function keeps these invariants, which [`verify`] checks:
-//! - Blocks are reachable and numbered in reverse postorder, so an edge to an earlier block closes a loop.
-//! - The entry block's parameters are the function's, and nothing jumps to it.
-//! - Only a jump passes arguments. The target of a branch or switch has no other predecessor and no parameters.
-//! - A definition dominates its uses. Constants belong to no block.
-//! - The collector sees exactly the values of type [`Type::Node`].
+//! [`op`] lists the operations, [`view`] names their operands, and [`effects`] and [`alias`] say what each may do.
+//! No pass keeps a list of its own. [`verify`] has the invariants that hold between passes, and checks them.
 
+mod alias;
+mod block;
 mod builder;
-mod display;
+mod effects;
 mod flow;
 mod function;
 mod op;
 mod program;
-mod verify;
+mod routine;
+mod symbols;
+pub mod text;
+mod value;
+pub mod verify;
+mod view;
 
+pub use alias::{Aliases, Place};
+pub use block::{Block, BlockData, BlockMap, Call, Exit, Inst};
 pub use builder::Builder;
+pub use effects::{Heap, Role};
 pub use flow::{Flow, Loop};
-pub use function::*;
+pub use function::{Entry, Function};
 pub use op::*;
-pub use program::*;
-pub use verify::verify;
+pub use program::{Functions, Program};
+pub use routine::{Failure, Routine};
+pub use symbols::*;
+pub use value::{Constant, Replacements, Type, Types, Value, ValueMap, Values};
+pub use view::{ExitView, Patches, View};
 
 pub use crate::isa::{Cond, Shift, Width};
-pub use crate::object::Symbol;
+pub use crate::symbol::{Origin, Symbol};

@@ -1,10 +1,12 @@
 //! What instructions and block exits do.
 
-use super::{Cond, Shift, Symbol, Width};
+use super::routine::{Failure, Routine};
 use crate::abi::{WORD, node};
+use crate::isa::{Cond, Shift, Width};
+use crate::symbol::Symbol;
 
-/// An operation on two words. All are total: they wrap around, a shift uses its count's low byte, and division by
-/// zero, which a [`Op::Guard`] rules out, has some result.
+/// An operation on two words. All wrap around, and a shift uses its count's low byte. A division by zero may trap,
+/// so something before it must rule that out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum IntOp {
     Add,
@@ -111,8 +113,10 @@ pub enum Form {
     Inline,
     /// A head normal form with an argument block.
     Split,
-    /// A thunk or black hole.
+    /// A thunk, a black hole, or a node that is yet to be filled.
     Thunk,
+    /// A selector or an indirection: a thunk that the collector may replace by its value, and so let go of its field.
+    Selector,
 }
 
 impl Form {
@@ -121,12 +125,24 @@ impl Form {
         if words > node::INLINE_FIELDS { Form::Split } else { Form::Inline }
     }
 
+    /// The form of a thunk with this arity word.
+    pub fn of_thunk(arity: i32) -> Form {
+        if arity < 0 { Form::Selector } else { Form::Thunk }
+    }
+
+    pub fn is_evaluated(self) -> bool {
+        match self {
+            Form::Inline | Form::Split => true,
+            Form::Thunk | Form::Selector => false,
+        }
+    }
+
     /// The words taken by a node with fields of so many words.
     pub fn words(self, field_words: u32) -> u32 {
         match self {
             Form::Inline => 1 + field_words,
             Form::Split => 2 + field_words,
-            Form::Thunk => node::THUNK_WORDS.max(1 + field_words),
+            Form::Thunk | Form::Selector => node::THUNK_WORDS.max(1 + field_words),
         }
     }
 }
@@ -180,33 +196,67 @@ impl Access {
     }
 }
 
-/// A call of a C function.
+/// What a new array holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Elements {
+    Nodes,
+    /// It is a string.
+    Characters,
+    /// Basic values or records, of so many bytes each.
+    Unboxed(u16),
+}
+
+/// A call of a C function. At the [`Stage::Graph`], an offset follows each node among its arguments, and C gets
+/// their sum. So no pointer into a node exists before the call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CCall {
     /// Where there is none, the last argument is the function's address.
     pub function: Option<Symbol>,
     /// Whether it may allocate or call Clean.
     pub reenters: bool,
+    /// Whether it only computes its results from its arguments.
+    pub pure: bool,
     /// How many of the results come back in registers. The function gets a pointer for each of the others.
     pub returned: u8,
-    /// A bit for each word argument that is a single-precision number.
+    /// A bit for each of C's arguments that is a single-precision number, which the IR holds in a word.
     pub singles: u64,
+}
+
+impl CCall {
+    /// Of a function that never collects, and returns so many results in registers.
+    pub fn plain(function: Symbol, returned: usize) -> CCall {
+        CCall { function: Some(function), reenters: false, pure: false, returned: returned as u8, singles: 0 }
+    }
 }
 
 /// What a call runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Callee {
+    /// Clean code.
     Direct(Symbol),
-    /// Applies the first argument, an evaluated function node, to the others.
+    Routine(Routine),
+    /// Applies the first argument, an evaluated function node, to the others. The result is evaluated.
     Apply,
-    /// Only after optimisation: as [`Callee::Apply`] with one argument, which the function node's header follows.
+    /// As [`Callee::Apply`] with one argument, which the function node's header follows.
     ApplyThroughHeader,
     /// The instance entry of the first argument, a function node that lacks so many arguments.
     Instance(u8),
     C(CCall),
 }
 
-/// What an instruction does. The comments list the arguments.
+/// How far a function has come on its way to machine code. Each operation belongs to some of these.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    /// Nodes are built and overwritten whole. The collector may run wherever one is allocated.
+    #[default]
+    Graph,
+    /// Heap checks are in place, so an allocation no longer collects.
+    Checked,
+    /// Nodes are rows of words, and each operation is what a Thumb-2 instruction or a few can do.
+    Lowered,
+}
+
+/// What an instruction does. [`super::View`] names the operands, and [`Op::effects`] has what may happen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     Int(IntOp),
@@ -214,64 +264,72 @@ pub enum Op {
     Real(RealOp),
     /// 1 or 0.
     Compare(Test),
-    /// Stops the program by a jump to this routine, unless the test holds.
-    Guard(Test, Symbol),
+    /// Stops the program, unless the test holds.
+    Guard(Test, Failure),
+    /// Yields a constant, to be kept in a register.
+    Hold,
 
-    /// node. Evaluates it in place, and yields its header.
+    /// Evaluates a node in place, and yields its header.
     Evaluate,
-    /// header, fields. Yields a new node.
     Allocate(Form),
-    /// node, header, fields. Overwrites the node; a split form gets a new argument block.
+    /// Overwrites a node. A split form gets a new argument block.
     Fill(Form),
-    /// node, source. Overwrites the node with an evaluated one.
+    /// Overwrites some words of a node, all at once. Word 0 may be among them, and then the node has this form.
+    Patch(Form),
+    /// Overwrites a node with an evaluated one, whose argument block they then share.
     Copy,
-    /// node, header. Marks a thunk as under evaluation.
+    /// Marks a node that is not evaluated as under evaluation, which lets go of its fields.
     BlackHole,
-    /// node
     Load(Field),
-    /// node. A [`Op::Load`] from the box of a basic value, which nothing overwrites while others can see it.
+    /// The value in the box of an Int, Char, Bool or Real.
     Unbox,
-    /// node, value
-    Store(Field),
-    /// array, index
-    Select(Access),
-    /// array, index, value
-    Update(Access),
-    /// node. Its address plus an offset, as a word, which the next safepoint makes stale.
-    Address(i32),
-    /// word. That address as a node.
-    Forge,
-    /// node. Keeps it alive until here.
+    /// Keeps a node alive until here.
     Keep,
 
-    /// base, and an index if there is a stride. Never moved or merged before lowering.
+    /// An array with the same values in every element, or with anything where there are none.
+    NewArray(Elements),
+    /// The number of an array's elements, which is never negative.
+    Size,
+    Select(Access),
+    Update(Access),
+    /// Gives a CAF its value, and makes that known to the collector.
+    FillCaf,
+
+    /// A node's address as a number, for `code` blocks. It is good until the collector next runs.
+    Expose,
+    /// A word of a node that may be a pointer, taken as a number like that of [`Op::Expose`].
+    Peek(Field),
+    /// A number as a node, which may be any memory.
+    Forge,
+    /// A pointer so many bytes into a node, or on from another such pointer.
+    Address(i32),
+    /// One write of a [`Op::Patch`]. It goes through the node's [`Op::Address`], which is therefore live, and keeps
+    /// the collector away, until the last.
+    Store(Field),
     Read(Access),
-    /// base, an index if there is a stride, value
     Write(Access),
     Call(Callee),
 
-    /// Lowered only: makes sure of [`crate::abi::registers::HEAP_SLACK_WORDS`] free words.
+    /// Makes sure of [`crate::abi::registers::HEAP_SLACK_WORDS`] free words.
     CheckHeap,
-    /// Lowered only: values. Yields the address of so many new words, which start with them.
+    /// Yields the address of so many new words, which start with its operands.
     AllocateRow(u16),
-    /// Lowered only: constant. Yields it, to be kept in a register.
-    Hold,
-    /// Lowered only: base. Yields the values that lie in a row from this offset.
+    /// Yields the values that lie in a row from this offset.
     ReadMany(i32),
-    /// Lowered only: base, values to put in a row from this offset.
+    /// Puts values in a row from this offset.
     WriteMany(i32),
-    /// Lowered only: `a op (b shift amount)`, or the reverse if `reversed`.
+    /// `left op (right shift amount)`, or the reverse if `reversed`.
     Shifted {
         op: IntOp,
         shift: Shift,
         amount: u8,
         reversed: bool,
     },
-    /// Lowered only: `a + b * c` or `a - b * c`, on words or on Reals, whose product is rounded.
+    /// `sum + left * right` or `sum - left * right`, on words or on Reals, whose product is rounded.
     MulAdd {
         subtract: bool,
     },
-    /// Lowered only: `width` bits of a word, from bit `low`.
+    /// `width` bits of a word, from bit `low`.
     Extract {
         low: u8,
         width: u8,
@@ -279,61 +337,39 @@ pub enum Op {
 }
 
 impl Op {
-    /// Whether the results depend on the arguments alone, and nothing else happens.
-    pub fn is_pure(self) -> bool {
+    /// The first and the last stage at which it may occur.
+    pub fn stages(self) -> std::ops::RangeInclusive<Stage> {
         use Op::*;
-        matches!(self, Int(_) | LeadingZeros | Real(_) | Compare(_) | Shifted { .. } | MulAdd { .. } | Extract { .. })
-    }
-
-    /// Whether it can go where nothing uses its results.
-    pub fn is_removable(self) -> bool {
-        use Op::*;
-        self.is_pure() || matches!(self, Allocate(_) | Load(_) | Unbox | Select(_) | Address(_) | Forge)
-    }
-
-    /// Whether other code may run, and with it the collector.
-    pub fn is_safepoint(self) -> bool {
         match self {
-            Op::Call(Callee::C(call)) => call.reenters,
-            _ => matches!(self, Op::Call(_) | Op::Evaluate | Op::CheckHeap),
+            Int(_) | LeadingZeros | Real(_) | Compare(_) | Guard(..) | Hold | Evaluate | Keep | Expose | Forge
+            | Address(_) | Read(_) | Write(_) | Call(_) => Stage::Graph..=Stage::Lowered,
+            Allocate(_) | Fill(_) | Patch(_) | Copy | BlackHole | Load(_) | Unbox | NewArray(_) | Size | Select(_)
+            | Update(_) | FillCaf | Peek(_) | Store(_) => Stage::Graph..=Stage::Checked,
+            CheckHeap | Shifted { .. } | MulAdd { .. } | Extract { .. } => Stage::Checked..=Stage::Lowered,
+            AllocateRow(_) | ReadMany(_) | WriteMany(_) => Stage::Lowered..=Stage::Lowered,
         }
-    }
-
-    /// Whether it writes to the node that is its first argument, other than to an array's elements.
-    pub fn overwrites_node(self) -> bool {
-        matches!(self, Op::Fill(_) | Op::Copy | Op::BlackHole | Op::Store(_))
-    }
-
-    /// Whether memory that existed before may be different afterwards.
-    pub fn writes_memory(self) -> bool {
-        self.is_safepoint()
-            || self.overwrites_node()
-            || matches!(self, Op::Update(_) | Op::Write(_) | Op::WriteMany(_) | Op::Call(_))
     }
 }
 
-/// How a block ends. The comments list the arguments.
+/// How a block ends. [`super::ExitView`] names the operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ExitKind {
-    /// The target's parameters.
     Jump,
-    /// Two values. Goes to the first target if the test holds.
+    /// Goes to the first target if the test holds.
     Branch(Test),
-    /// Made by the `switch` pass: an index in range of `Function::tables[table]`, which gives a target's position.
+    /// On an index in range of `Function::tables[table]`, which gives a target's position.
     Switch {
         table: u32,
     },
-    /// The results.
     Return,
     TailCall(Callee),
-    /// node. Returns it, evaluated.
+    /// Returns a node, evaluated.
     TailEvaluate,
-    /// node, root. Returns the root, overwritten with the evaluated node.
+    /// Makes a root a black hole, and returns it overwritten with an evaluated node.
     TailUpdate,
-    /// The callee's arguments, root. Returns the root, overwritten with the callee's result.
+    /// The same with the result of a call.
     TailCallUpdate(Callee),
-    /// Stops the program by a jump to this routine.
-    Stop(Symbol),
+    Stop(Failure),
     /// Follows a call that does not return.
     Unreachable,
 }

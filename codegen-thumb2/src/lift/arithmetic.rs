@@ -151,8 +151,8 @@ impl Lifter<'_> {
     fn division(&mut self, instruction: &Instruction) -> Lifted {
         use Instruction::*;
         let divisor = self.stacks.word(if *instruction == DivLU { 2 } else { 1 }, &mut self.code)?;
-        let (zero, failure) = (self.code.int(0), self.routine(runtime::DIVISION_ERROR));
-        self.code.effect(Op::Guard(Test::UNEQUAL, failure), &[divisor, zero]);
+        let zero = self.code.int(0);
+        self.code.effect(Op::Guard(Test::UNEQUAL, Failure::Division), &[divisor, zero]);
         match instruction {
             DivI | DivU => self.binary(IntOp::Div { signed: *instruction == DivI }),
             RemI | RemU => self.binary(IntOp::Rem { signed: *instruction == RemI }),
@@ -168,7 +168,7 @@ impl Lifter<'_> {
             }),
             _ => {
                 let operands = self.pop_all(Type::Word, 3)?;
-                let results = self.call_c(runtime::c::DIVIDE_LONG, &operands, &[Type::Word; 2]);
+                let results = self.compute_in_c(runtime::c::DIVIDE_LONG, &operands, &[Type::Word; 2]);
                 self.push(&[results[1], results[0]]);
                 Ok(())
             }
@@ -198,7 +198,8 @@ impl Lifter<'_> {
     /// Replaces the operands by the result of each function of the C library, the first on top.
     fn mathematics(&mut self, operands: usize, functions: &[&str]) -> Lifted {
         let operands = self.pop_all(Type::Real, operands)?;
-        let results: Values = functions.iter().map(|name| self.call_c(name, &operands, &[Type::Real])[0]).collect();
+        let results: Values =
+            functions.iter().map(|name| self.compute_in_c(name, &operands, &[Type::Real])[0]).collect();
         self.push(&results);
         Ok(())
     }

@@ -3,12 +3,9 @@
 use super::Lifted;
 use super::control::Lifter;
 use crate::abi::descriptor::Core;
-use crate::abi::{WORD, node, runtime};
+use crate::abi::{WORD, node};
 use crate::ir::*;
 use abc_parser::{BigInteger, Instruction, Label};
-
-/// A byte times this is a word of four of them.
-const EVERY_BYTE: i32 = 0x0101_0101;
 
 /// What an array holds.
 #[derive(Clone, Copy)]
@@ -59,7 +56,7 @@ impl Lifter<'_> {
             }
             PushArraySize { .. } => {
                 let array = self.stacks.pop_node()?;
-                let size = self.code.load(array, Field::FIRST, Type::Word);
+                let size = self.code.size(array);
                 self.push(&[size]);
             }
             Select { element, a_size, b_size } | SelectNc { element, a_size, b_size } => {
@@ -83,7 +80,7 @@ impl Lifter<'_> {
             BuildString { ref text } => self.push_constant(Constant::Node(self.context.literals.strings[text], 0)),
             EqStringA { ref text } => {
                 let literal = self.code.constant(Constant::Node(self.context.literals.strings[text], 0));
-                let callee = Callee::Direct(self.routine(runtime::EQUAL_STRINGS));
+                let callee = Callee::Routine(Routine::EqualStrings);
                 let equal = self.code.value(Op::Call(callee), &[self.stacks.pop_node()?, literal], Type::Word);
                 self.push(&[equal]);
             }
@@ -115,8 +112,8 @@ impl Lifter<'_> {
     fn pop_place(&mut self, checked: bool) -> Lifted<(Value, Value)> {
         let (array, index) = (self.stacks.pop_node()?, self.pop_word()?);
         if checked && self.context.index_checks {
-            let size = self.code.load(array, Field::FIRST, Type::Word);
-            self.code.effect(Op::Guard(Test::Int(Cond::Lo), self.routine(runtime::INDEX_ERROR)), &[index, size]);
+            let size = self.code.size(array);
+            self.code.effect(Op::Guard(Test::Int(Cond::Lo), Failure::Index), &[index, size]);
         }
         Ok((array, index))
     }
@@ -155,61 +152,18 @@ impl Lifter<'_> {
         }
     }
 
-    fn call_runtime(&mut self, routine: &str, args: &[Value]) -> Value {
-        self.code.call(Callee::Direct(self.routine(routine)), args)
-    }
-
     /// Pushes an array, each of whose elements starts with `values`.
     fn create_array(&mut self, element: Element, size: Value, values: &[Value]) {
-        let header = match element {
-            Element::Node => {
-                let array = self.call_runtime(runtime::ARRAY_OF_NODES, &[values[0], size]);
-                return self.push(&[array]);
-            }
-            Element::Basic(core) => self.context.symbols.core_header(core),
-            Element::Record { header, .. } => header,
+        let unboxed = Elements::Unboxed(element.access().stride);
+        let (elements, descriptor) = match element {
+            Element::Node => (Elements::Nodes, Constant::Int(0)),
+            Element::Basic(Core::Char) => (Elements::Characters, Constant::Int(0)),
+            Element::Basic(core) => (unboxed, self.context.symbols.core_header(core)),
+            Element::Record { header, .. } => (unboxed, header),
         };
-        let access = element.access();
-        let mut args = Values::from_slice(&[size]);
-        let (unfilled, of_words) = if let Element::Basic(Core::Char) = element {
-            (runtime::STRING_UNFILLED, runtime::STRING_OF_WORDS)
-        } else {
-            args.extend([self.code.constant(header), self.code.int(access.stride.into())]);
-            (runtime::ARRAY_UNFILLED, runtime::ARRAY_OF_WORDS)
-        };
-        let array = match *values {
-            [word] if self.code.function.ty(word) == Type::Word => {
-                let is_byte = access.width == Width::Byte;
-                let byte = self.code.binary_with(IntOp::And, word, if is_byte { u8::MAX.into() } else { -1 });
-                args.push(self.code.binary_with(IntOp::Mul, byte, if is_byte { EVERY_BYTE } else { 1 }));
-                self.call_runtime(of_words, &args)
-            }
-            _ => {
-                // A pass may allocate the fields after the array, so the collector must not meet stale pointers in it.
-                let has_pointers = matches!(element, Element::Record { pointers: 1.., .. });
-                args.extend(has_pointers.then(|| self.code.int(0)));
-                let array = self.call_runtime(if has_pointers { of_words } else { unfilled }, &args);
-                self.fill_array(element, array, size, values);
-                array
-            }
-        };
+        let args = [&[size, self.code.constant(descriptor)], values].concat();
+        let array = self.code.value(Op::NewArray(elements), &args, Type::Node);
         self.push(&[array]);
-    }
-
-    fn fill_array(&mut self, element: Element, array: Value, size: Value, values: &[Value]) {
-        if values.is_empty() {
-            return;
-        }
-        let head = self.code.function.new_block([Type::Word]);
-        let (left, zero) = (self.code.function[head].params[0], self.code.int(0));
-        self.code.finish(Exit::jump(head, &[size]));
-        self.code.block = head;
-        let [body, done] = self.code.branch(Test::UNEQUAL, left, zero);
-        self.code.block = body;
-        let index = self.code.binary_with(IntOp::Add, left, -1);
-        self.update(element, array, index, values);
-        self.code.finish(Exit::jump(head, &[index]));
-        self.code.block = done;
     }
 
     fn push_integer(&mut self, value: &BigInteger) {
@@ -228,7 +182,7 @@ impl Lifter<'_> {
     fn jump_unless_integer(&mut self, value: &BigInteger, target: Label) -> Lifted {
         let (small, limbs) = integer_parts(value);
         let (array, word) = (self.stacks.node(0)?, self.stacks.word(0, &mut self.code)?);
-        let size = self.code.load(array, Field::FIRST, Type::Word);
+        let size = self.code.size(array);
         for (actual, expected) in [(word, small), (size, limbs.len() as i32)] {
             let expected = self.code.int(expected);
             self.jump_if(Test::UNEQUAL, actual, expected, target)?;

@@ -1,13 +1,12 @@
 //! Checks what functions and data assume of each other: kinds of label, arguments, results and the sizes of thunks.
 
 use super::control::{Claim, ClaimKind, Notes};
-use super::external::{self, Routine};
-use super::{Problems, Unit};
+use super::external::{self, Signature};
+use super::{Fault, Problems, Unit};
 use crate::abi::node;
 use crate::ir::*;
 use abc_parser::{Directive, Item, Label};
-use cranelift_entity::SecondaryMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::smallvec;
 
 /// Checks that the labels in directives are code or descriptors, as each place needs.
 pub fn directives(unit: &Unit, symbols: &Symbols, problems: &mut Problems) {
@@ -36,29 +35,34 @@ pub fn directives(unit: &Unit, symbols: &Symbols, problems: &mut Problems) {
     }
 }
 
-pub fn claims(program: &Program, notes: &[(Symbol, Notes)], problems: &mut Problems) {
-    let results = result_types(notes);
+/// The faults of the functions and descriptors that assume something wrong of others.
+pub fn claims(program: &Program, notes: &[(Symbol, Notes)]) -> Vec<Fault> {
     let implied: Vec<_> = program.symbols.table.keys().filter_map(|symbol| implied(program, symbol)).collect();
-    for (caller, notes) in notes.iter().chain(&implied) {
-        let module = program.symbols[*caller].origin.map_or(0, |origin| origin.module);
+    let mut faults = Vec::new();
+    for &(symbol, ref notes) in notes.iter().chain(&implied) {
         for claim in &notes.claims {
-            let fault = match (&program.symbols[claim.about].definition, &program.functions[claim.about]) {
-                (Definition::External, _) => external::routine(&program.symbols[claim.about].name).and_then(
-                    |Routine { entry, params, results: returned }| {
-                        fault(entry, params, &claim.kind, Some(returned), results[*caller])
-                    },
-                ),
-                (Definition::Function, None) => None,
-                (_, None) => Some("is data, not code".to_owned()),
-                (_, Some(function)) => {
-                    let params: SmallVec<[Type; 16]> = function.types(function.params()).collect();
-                    fault(function.entry, &params, &claim.kind, results[claim.about], results[*caller])
-                }
-            };
-            if let Some(fault) = fault {
-                let name = &program.symbols[claim.about].name;
-                problems.error(Origin { module, line: claim.line }, format!("`{name}` {fault}"));
+            if let Some(fault) = check_claim(program, symbol, claim) {
+                let message = format!("`{}` {fault}", program.symbols[claim.about].name);
+                faults.push(Fault { symbol, line: claim.line, message });
             }
+        }
+    }
+    faults
+}
+
+fn check_claim(program: &Program, caller: Symbol, claim: &Claim) -> Option<String> {
+    let caller_returns = program.functions[caller].as_ref().and_then(|caller| caller.results.as_deref());
+    match (&program.symbols[claim.about].definition, &program.functions[claim.about]) {
+        (Definition::External, _) => {
+            fault(external::signature(&program.symbols, claim.about)?, &claim.kind, caller_returns)
+        }
+        // It has a fault of its own.
+        (Definition::Function, None) => None,
+        (_, None) => Some("is data, not code".to_owned()),
+        (_, Some(function)) => {
+            let params: Types = function.types(function.params()).collect();
+            let signature = Signature { entry: function.entry, params: &params, results: function.results.as_deref() };
+            fault(signature, &claim.kind, caller_returns)
         }
     }
 }
@@ -82,13 +86,8 @@ fn implied(program: &Program, symbol: Symbol) -> Option<(Symbol, Notes)> {
     Some((symbol, Notes { claims, ..Notes::default() }))
 }
 
-fn fault(
-    entry: Entry,
-    params: &[Type],
-    claim: &ClaimKind,
-    returned: Option<&[Type]>,
-    caller_returns: Option<&[Type]>,
-) -> Option<String> {
+fn fault(callee: Signature, claim: &ClaimKind, caller_returns: Option<&[Type]>) -> Option<String> {
+    let Signature { entry, params, results: returned } = callee;
     match claim {
         ClaimKind::Call { arguments, results } => {
             if params != &arguments[..] {
@@ -105,29 +104,6 @@ fn fault(
             (declared != (pointers, unboxed)).then(message)
         }
     }
-}
-
-/// What each function returns, by itself or through its tail calls.
-fn result_types(notes: &[(Symbol, Notes)]) -> SecondaryMap<Symbol, Option<&[Type]>> {
-    let mut results: SecondaryMap<Symbol, Option<&[Type]>> = SecondaryMap::new();
-    let mut tail_callers: SecondaryMap<Symbol, Vec<Symbol>> = SecondaryMap::new();
-    let mut known = Vec::new();
-    for (function, notes) in notes {
-        results[*function] = notes.results.as_deref();
-        known.extend(notes.results.as_ref().map(|_| *function));
-        let tail_calls =
-            notes.claims.iter().filter(|claim| matches!(claim.kind, ClaimKind::Call { results: None, .. }));
-        tail_calls.for_each(|claim| tail_callers[claim.about].push(*function));
-    }
-    while let Some(callee) = known.pop() {
-        for &caller in &tail_callers[callee] {
-            if results[caller].is_none() {
-                results[caller] = results[callee];
-                known.push(caller);
-            }
-        }
-    }
-    results
 }
 
 /// As a `.d` or `.o` directive has it.

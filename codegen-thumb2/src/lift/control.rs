@@ -5,15 +5,15 @@
 //! every entry.
 
 use super::declare::Literals;
+use super::external;
 use super::labels::types_of;
-use super::limits::{check_depth, check_passed};
+use super::limits::{ENTRIES_PER_STEP, check_depth, check_passed};
 use super::stack::{Slot, Stacks};
 use super::{Lifted, Unit};
 use crate::abi::{descriptor, runtime};
 use crate::ir::*;
 use abc_parser::{Comparison, Directive, Instruction, Item, Label, StackLayout};
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 use std::collections::BTreeMap;
 
 /// What lifting needs to know of the program.
@@ -35,7 +35,7 @@ pub struct Claim {
 
 pub enum ClaimKind {
     /// With no results for a tail call.
-    Call { arguments: SmallVec<[Type; 16]>, results: Option<SmallVec<[Type; 16]>> },
+    Call { arguments: Types, results: Option<Types> },
     /// It is the code of a thunk with so many pointers and unboxed words.
     Thunk(u32, u32),
 }
@@ -44,7 +44,9 @@ pub enum ClaimKind {
 #[derive(Default)]
 pub struct Notes {
     pub claims: Vec<Claim>,
-    pub results: Option<SmallVec<[Type; 16]>>,
+    pub results: Option<Types>,
+    /// Whether it may return what an instance does, which only its callers can tell.
+    pub jumps_to_instance: bool,
     /// The first instruction that cannot run on this target.
     pub unsupported: Option<(u32, String)>,
 }
@@ -149,9 +151,14 @@ impl<'a> Lifter<'a> {
         Ok(())
     }
 
-    /// Counts the entries that a jump copies, or that a call keeps alive.
-    pub fn count_stacks(&mut self) {
+    /// Counts the entries that a jump copies.
+    fn count_stacks(&mut self) {
         self.steps += self.stacks.a.len() + self.stacks.b.len();
+    }
+
+    /// Counts the frame map of a call.
+    pub fn count_frame(&mut self) {
+        self.steps += (self.stacks.a.len() + self.stacks.b.len()) / ENTRIES_PER_STEP;
     }
 
     pub fn finish(&mut self, exit: Exit) {
@@ -177,12 +184,17 @@ impl<'a> Lifter<'a> {
                     self.jump_if(Test::Int(cond), operands.0, operands.1, target)?;
                 }
             }
-            Jsr { target } | Jrsr { target } => self.call(Callee::Direct(self.unit.code(target)?))?,
-            JsrI { arguments } => self.call(instance(arguments)?)?,
+            Jsr { target } | Jrsr { target } => {
+                let symbol = self.unit.code(target)?;
+                let (args, results) = self.call(self.callee(symbol))?;
+                self.claim_call(symbol, &args, Some(&results));
+            }
+            JsrI { arguments } => _ = self.call(instance(arguments)?)?,
             JmpI { arguments } => {
                 let args = self.last_arguments(0)?;
                 args.first().filter(|&&node| self.code.function.ty(node) == Type::Node).ok_or(NO_FUNCTION_NODE)?;
                 self.finish(Exit::leave(ExitKind::TailCall(instance(arguments)?), &args));
+                self.notes.jumps_to_instance = true;
             }
             JmpUpd { target } => self.jump_updating(target)?,
             Rtn => {
@@ -204,11 +216,11 @@ impl<'a> Lifter<'a> {
                 let last = self.apply_leading(arguments, runtime::MOST_UPDATING_ARGUMENTS - 1)?;
                 self.leave_with_nodes(ExitKind::TailCallUpdate(Callee::Apply), 2 + last)?;
             }
-            Halt => self.finish(Exit::leave(ExitKind::Stop(self.routine(runtime::HALT)), &[])),
+            Halt => self.finish(Exit::leave(ExitKind::Stop(Failure::Halt), &[])),
             _ => return Ok(false),
         }
         self.demanded = None;
-        self.count_stacks();
+        self.count_frame();
         Ok(true)
     }
 
@@ -244,10 +256,10 @@ impl<'a> Lifter<'a> {
     fn leave_with_nodes(&mut self, kind: ExitKind, count: u32) -> Lifted {
         self.expect_depths((count, 0), "this takes")?;
         let nodes = self.stacks.pop_fields(count, 0, &mut self.code)?;
-        self.leave(kind, &nodes, SmallVec::from_slice(&[Type::Node]))
+        self.leave(kind, &nodes, Types::from_slice(&[Type::Node]))
     }
 
-    fn leave(&mut self, kind: ExitKind, args: &[Value], results: SmallVec<[Type; 16]>) -> Lifted {
+    pub fn leave(&mut self, kind: ExitKind, args: &[Value], results: Types) -> Lifted {
         if self.notes.results.as_ref().is_some_and(|earlier| *earlier != results) {
             return Err("this returns other kinds of results than the rest of its function".into());
         }
@@ -256,20 +268,24 @@ impl<'a> Lifter<'a> {
         Ok(())
     }
 
-    fn call(&mut self, callee: Callee) -> Lifted {
+    /// What a call of a label runs.
+    fn callee(&self, symbol: Symbol) -> Callee {
+        external::routine(self.context.symbols, symbol).map_or(Callee::Direct(symbol), Callee::Routine)
+    }
+
+    /// Returns the arguments and the results.
+    fn call(&mut self, callee: Callee) -> Lifted<(Values, Values)> {
         let layout = self.demanded()?;
         if matches!(callee, Callee::Instance(_)) && layout.a == 0 {
             return Err(NO_FUNCTION_NODE.into());
         }
         let args = self.stacks.pop_all(types_of(layout), &mut self.code)?;
+        self.steps += args.len();
         let offered = self.offered()?;
         check_passed(offered.a.max(offered.b) as usize)?;
         let results = self.code.many(Op::Call(callee), &args, types_of(offered));
-        if let Callee::Direct(callee) = callee {
-            self.claim_call(callee, &args, Some(&results));
-        }
         self.stacks.push_all(&results, self.code.function);
-        Ok(())
+        Ok((args, results))
     }
 
     /// The `.o` after a call.
@@ -306,7 +322,7 @@ impl<'a> Lifter<'a> {
     fn apply(&mut self, count: u32) -> Lifted {
         let args = self.stacks.pop_fields(1 + count, 0, &mut self.code)?;
         let result = self.code.call(Callee::Apply, &args);
-        self.count_stacks();
+        self.count_frame();
         self.stacks.a.push(result);
         Ok(())
     }
@@ -314,15 +330,14 @@ impl<'a> Lifter<'a> {
     fn jump_updating(&mut self, target: Label) -> Lifted {
         let callee = self.unit.code(target)?;
         let mut args = self.last_arguments(1)?;
-        let (root, node) = (self.stacks.pop_node()?, SmallVec::from_slice(&[Type::Node]));
+        let (root, node) = (self.stacks.pop_node()?, Types::from_slice(&[Type::Node]));
         self.claim_call(callee, &args, Some(&[root]));
         if args.len() as u32 > runtime::MOST_UPDATING_ARGUMENTS {
-            let result = self.code.call(Callee::Direct(callee), &args);
-            self.code.effect(Op::Copy, &[root, result]);
+            self.code.call_and_update(self.callee(callee), &args, root, self.context.symbols.black_hole());
             return self.leave(ExitKind::Return, &[root], node);
         }
         args.push(root);
-        self.leave(ExitKind::TailCallUpdate(Callee::Direct(callee)), &args, node)
+        self.leave(ExitKind::TailCallUpdate(self.callee(callee)), &args, node)
     }
 
     fn jump(&mut self, target: Label) -> Lifted {
@@ -350,7 +365,7 @@ impl<'a> Lifter<'a> {
     fn tail_call(&mut self, target: Label, args: &[Value]) -> Lifted {
         let callee = self.unit.code(target)?;
         self.claim_call(callee, args, None);
-        self.finish(Exit::leave(ExitKind::TailCall(Callee::Direct(callee)), args));
+        self.finish(Exit::leave(ExitKind::TailCall(self.callee(callee)), args));
         Ok(())
     }
 

@@ -136,8 +136,11 @@ fn completion(unit: &Unit, apply_entry: Option<Label>, arity: u32) -> Result<Com
         _ => (0, None, None),
     };
     let full = full.map(|entry| unit.symbol(entry).map(|code| FullEntry { code, takes_root: extra > 0 }));
-    let instance =
-        instance.and_then(|entry| Some((unit.symbol(entry).ok()?, types_of(unit.labels[entry].layout?).collect())));
+    // Its results are filled in once it is lifted.
+    let instance = instance.and_then(|entry| {
+        let params = types_of(unit.labels[entry].layout?).collect();
+        Some(Box::new(InstanceEntry { code: unit.symbol(entry).ok()?, params, results: None }))
+    });
     Ok(Completion::Call { apply: unit.symbol(label)?, full: full.transpose()?, instance })
 }
 

@@ -3,40 +3,47 @@
 use super::{Problems, Unit};
 use crate::abi::descriptor::Core;
 use crate::abi::{self, node, runtime};
-use crate::ir::Type::{Node, Word};
 use crate::ir::*;
 use cranelift_entity::SecondaryMap;
 
 /// The module that defines the labels which the generator and the runtime count on.
 const SYSTEM_MODULE: &str = "_system";
 
-/// How a routine is called.
-#[derive(Clone, Copy)]
-pub struct Routine {
-    pub entry: Entry,
-    pub params: &'static [Type],
-    pub results: &'static [Type],
-}
-
-const fn plain(params: &'static [Type], results: &'static [Type]) -> Routine {
-    Routine { entry: Entry::Plain, params, results }
-}
-
-const ROUTINES: [(&str, Routine); 7] = [
-    ("ItoAC", plain(&[Word], &[Node])),
-    ("catAC", plain(&[Node, Node], &[Node])),
-    ("cmpAC", plain(&[Node, Node], &[Word])),
-    (runtime::EQUAL_STRINGS, plain(&[Node, Node], &[Word])),
-    ("sliceAC", plain(&[Node, Word, Word], &[Node])),
-    ("updateAC", plain(&[Node, Word, Word], &[Node])),
-    (
-        "e_system_nind",
-        Routine { entry: Entry::Thunk { arity: node::INDIRECTION, descriptor: None }, ..plain(&[Node], &[Node]) },
-    ),
+/// The routines that ABC may call by name.
+const NAMED_ROUTINES: [Routine; 6] = [
+    Routine::IntToString,
+    Routine::Concatenate,
+    Routine::CompareStrings,
+    Routine::EqualStrings,
+    Routine::Slice,
+    Routine::UpdateString,
 ];
+/// The code of an indirection.
+const INDIRECTION: &str = "e_system_nind";
 
-pub fn routine(name: &str) -> Option<Routine> {
-    ROUTINES.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
+pub fn routine(symbols: &Symbols, symbol: Symbol) -> Option<Routine> {
+    symbols.as_routine(symbol).filter(|routine| NAMED_ROUTINES.contains(routine))
+}
+
+/// How code is called.
+#[derive(Clone, Copy)]
+pub struct Signature<'a> {
+    pub entry: Entry,
+    pub params: &'a [Type],
+    pub results: Option<&'a [Type]>,
+}
+
+/// Of code that the runtime has in assembly.
+pub fn signature(symbols: &Symbols, symbol: Symbol) -> Option<Signature<'static>> {
+    if let Some(contract) = routine(symbols, symbol).map(Routine::contract) {
+        return Some(Signature { entry: Entry::Plain, params: contract.params, results: Some(contract.results) });
+    }
+    let entry = Entry::Thunk { arity: node::INDIRECTION, descriptor: None };
+    (symbols[symbol].name == INDIRECTION).then_some(Signature {
+        entry,
+        params: &[Type::Node],
+        results: Some(&[Type::Node]),
+    })
 }
 
 /// Whether the generator takes this label of `_system` to be a descriptor, even where it does not see that module.
@@ -47,7 +54,8 @@ pub fn is_descriptor(name: &str) -> bool {
 /// Refuses a module that exports a label of the runtime, and a `_system` whose core descriptors are not the runtime's.
 pub fn check_exports(units: &[Unit], symbols: &Symbols, problems: &mut Problems) {
     let of_system = [runtime::BLACK_HOLE, runtime::FILE, runtime::NAMELESS];
-    let routines = ROUTINES.map(|entry| entry.0.to_owned());
+    let routines =
+        NAMED_ROUTINES.map(|routine| routine.contract().symbol).into_iter().chain([INDIRECTION]).map(String::from);
     for name in runtime::symbols().chain(routines).chain(Core::ALL.map(|core| abi::symbol_name(core.label()))) {
         let Some(symbol) = symbols.find(&name) else { continue };
         let (data, core) = (&symbols[symbol], symbols.as_core(symbol));
@@ -93,7 +101,7 @@ pub fn report_undefined(
             };
             if reachable[symbol]
                 && matches!(symbols[symbol].definition, Definition::External)
-                && routine(name).is_none()
+                && signature(symbols, symbol).is_none()
             {
                 let message = match runtime::GRAPH_COPY.contains(&name) {
                     true => format!("`{name}` is graph_copy's assembly glue, which depends on another runtime's heap"),

@@ -28,7 +28,7 @@ impl Lifter<'_> {
             }
             PushDesc { descriptor } => self.push_name(descriptor)?,
             PushAB { node } => {
-                let address = self.code.value(Op::Address(0), &[self.stacks.node(node)?], Type::Word);
+                let address = self.code.value(Op::Expose, &[self.stacks.node(node)?], Type::Word);
                 self.push(&[address]);
             }
             PushBA { offset } => {
@@ -65,10 +65,20 @@ impl Lifter<'_> {
         Ok(true)
     }
 
-    /// Calls a C function of the runtime or the C library.
+    /// Calls a C function of the runtime, which gets each node as its address.
     pub fn call_c(&mut self, name: &str, args: &[Value], results: &[Type]) -> Values {
-        let call =
-            CCall { function: Some(self.routine(name)), reenters: false, returned: results.len() as u8, singles: 0 };
+        let mut passed = Values::new();
+        for &arg in args {
+            passed.push(arg);
+            passed.extend((self.code.function.ty(arg) == Type::Node).then(|| self.code.int(0)));
+        }
+        let call = CCall::plain(self.routine(name), results.len());
+        self.code.many(Op::Call(Callee::C(call)), &passed, results.iter().copied())
+    }
+
+    /// Calls a C function that only computes.
+    pub fn compute_in_c(&mut self, name: &str, args: &[Value], results: &[Type]) -> Values {
+        let call = CCall { pure: true, ..CCall::plain(self.routine(name), results.len()) };
         self.code.many(Op::Call(Callee::C(call)), args, results.iter().copied())
     }
 
@@ -101,49 +111,63 @@ impl Lifter<'_> {
 
     fn ccall(&mut self, name: &str, signature: &CSignature) -> Lifted {
         let outputs = outputs(signature)?;
-        let (mut args, mut singles, mut address) = (Values::new(), 0, None);
+        let (mut args, mut address) = (Values::new(), None);
         for &parameter in &signature.parameters {
             let value = self.stacks.pop(clean_type(parameter), &mut self.code)?;
             if matches!(parameter, CType::Function | CType::Object) {
                 let follow = |address, &offset| self.code.read(address, Width::Word, offset as i32);
                 address = Some(signature.callee_loads.iter().fold(value, follow));
             }
-            singles |= u64::from(parameter == CType::Float) << args.len();
-            if parameter != CType::Function {
-                args.push(self.value_for_c(parameter, value));
+            match (parameter, offset_for_c(parameter)) {
+                (CType::Function, _) => {}
+                (CType::Float, _) => args.push(self.code.real(RealOp::ToSingle, &[value])),
+                (_, Some(offset)) => args.extend([value, self.code.int(offset)]),
+                (_, None) => args.push(value),
             }
         }
         args.extend(address);
-        let function = address.is_none().then(|| self.c_symbol(name));
-        let call =
-            CCall { function, reenters: signature.may_call_back, returned: signature.result.is_some().into(), singles };
-        let raw = self.code.many(Op::Call(Callee::C(call)), &args, outputs.iter().map(|&output| c_type(output)));
+        let passed = signature.parameters.iter().filter(|&&parameter| parameter != CType::Function);
+        let call = CCall {
+            function: address.is_none().then(|| self.c_symbol(name)),
+            reenters: signature.may_call_back,
+            pure: false,
+            returned: signature.result.is_some().into(),
+            singles: passed.enumerate().map(|(index, &ty)| u64::from(ty == CType::Float) << index).sum(),
+        };
+        // A `float` comes back where the low half of a `double` does, under either float ABI.
+        let returns_float = signature.result == Some(CType::Float);
+        let mut types: Types = outputs.iter().map(|&output| c_type(output)).collect();
+        types.iter_mut().take(returns_float.into()).for_each(|ty| *ty = Type::Real);
+        let mut raw = self.code.many(Op::Call(Callee::C(call)), &args, types);
+        raw.iter_mut().take(returns_float.into()).for_each(|real| *real = self.code.real(RealOp::Low, &[*real]));
         let results: Values =
             outputs.iter().zip(raw).map(|(&output, value)| self.value_from_c(output, value)).collect();
         self.push(&results);
         Ok(())
     }
 
+    /// What a callback hands to C. An address is good until Clean next runs.
     fn value_for_c(&mut self, ty: CType, value: Value) -> Value {
-        let offset = match ty {
-            CType::String => node::ARRAY_SIZE,
-            CType::Chars => node::STRING_BYTES,
-            CType::Array | CType::IntArray | CType::RealArray => node::ARRAY_ELEMENTS,
-            CType::Float => return self.code.real(RealOp::ToSingle, &[value]),
-            _ => return value,
-        };
-        self.code.value(Op::Address(offset), &[value], Type::Word)
+        match offset_for_c(ty) {
+            Some(offset) => {
+                let address = self.code.value(Op::Expose, &[value], Type::Word);
+                self.code.binary_with(IntOp::Add, address, offset)
+            }
+            None if ty == CType::Float => self.code.real(RealOp::ToSingle, &[value]),
+            None => value,
+        }
     }
 
     fn value_from_c(&mut self, ty: CType, value: Value) -> Value {
         let (core, bytes) = match ty {
-            CType::String => return self.code.call(Callee::Direct(self.routine(runtime::STRING_FROM_C)), &[value]),
+            CType::Float => return self.code.real(RealOp::FromSingle, &[value]),
+            CType::String => return self.code.call(Callee::Routine(Routine::StringFromC), &[value]),
             CType::IntArray => (Core::Int, WORD),
             CType::RealArray => (Core::Real, 2 * WORD),
             _ => return value,
         };
         let args = [value, self.code.constant(self.context.symbols.core_header(core)), self.code.int(bytes)];
-        self.code.call(Callee::Direct(self.routine(runtime::ARRAY_FROM_C)), &args)
+        self.code.call(Callee::Routine(Routine::ArrayFromC), &args)
     }
 
     /// Builds the body of a C entry, whose parameters are those of [`runtime::CALLBACK`].
@@ -152,7 +176,7 @@ impl Lifter<'_> {
         let (core, reals) = (self.code.function.params()[0], self.code.function.params()[1]);
         let pointers = signature.pointer_results.iter().map(|_| CType::Pointer);
         let incoming: Vec<_> = signature.parameters.iter().copied().chain(pointers).collect();
-        let classes = incoming.iter().map(|&ty| if ty == CType::Real { Class::Double } else { Class::Word });
+        let classes = incoming.iter().map(|&ty| class(ty));
         let mut values = Values::new();
         let has_vfp = self.context.has_vfp;
         let places: Vec<_> = match has_vfp {
@@ -172,14 +196,13 @@ impl Lifter<'_> {
         self.claim_call(callee, &args, Some(&results));
         self.push(&results);
 
-        let returned = signature.result.map(|ty| if ty == CType::Real && has_vfp { reals } else { core });
+        let returned = signature.result.map(|ty| if class(ty) != Class::Word && has_vfp { reals } else { core });
         for (&ty, destination) in outputs.iter().zip(returned.iter().chain(pointers)) {
             let value = self.stacks.pop(clean_type(ty), &mut self.code)?;
             let value = self.value_for_c(ty, value);
             self.code.effect(Op::Write(Access::word_at(0)), &[*destination, value]);
         }
-        self.finish(Exit::leave(ExitKind::Return, &[]));
-        Ok(())
+        self.leave(ExitKind::Return, &[], Types::new())
     }
 }
 
@@ -206,6 +229,24 @@ fn clean_type(ty: CType) -> Type {
         _ if ty.is_node() => Type::Node,
         CType::Real | CType::Float => Type::Real,
         _ => Type::Word,
+    }
+}
+
+/// Where in a node C's pointer points.
+fn offset_for_c(ty: CType) -> Option<i32> {
+    match ty {
+        CType::String => Some(node::ARRAY_SIZE),
+        CType::Chars => Some(node::STRING_BYTES),
+        CType::Array | CType::IntArray | CType::RealArray => Some(node::ARRAY_ELEMENTS),
+        CType::Int | CType::Pointer | CType::Real | CType::Float | CType::Function | CType::Object => None,
+    }
+}
+
+fn class(ty: CType) -> Class {
+    match ty {
+        CType::Real => Class::Double,
+        CType::Float => Class::Single,
+        _ => Class::Word,
     }
 }
 

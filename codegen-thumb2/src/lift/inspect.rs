@@ -219,8 +219,7 @@ impl Lifter<'_> {
                     Constant::Address(code, 0)
                 }
             };
-            let header = self.code.constant(header);
-            self.code.effect(Op::BlackHole, &[thunk, header]);
+            self.code.black_hole(thunk, header);
         }
         Ok(())
     }
@@ -243,8 +242,7 @@ impl Lifter<'_> {
         let argument = match self.code.function.as_int(number) {
             Some(number @ 2..0x4000) => self.code.load(node, Field::of(Form::Split, number as u32), Type::Node),
             _ => {
-                let address = self.code.value(Op::Address(0), &[node], Type::Word);
-                let block = self.code.read(address, Width::Word, node::ARGUMENT_BLOCK);
+                let block = self.code.value(Op::Read(Access::word_at(node::ARGUMENT_BLOCK)), &[node], Type::Interior);
                 let access = Access { width: Width::Word, stride: WORD as u16, offset: -2 * WORD };
                 self.code.value(Op::Read(access), &[block, number], Type::Node)
             }
@@ -280,19 +278,23 @@ impl Lifter<'_> {
     fn fill_caf(&mut self, label: Label, a_size: u32, b_size: u32) -> Lifted {
         let address = self.caf(label, a_size + b_size)?;
         self.steps += (a_size + b_size) as usize;
-        // It is listed first, since a pass may allocate a field, and so collect, after another has been written.
-        if a_size > 0 {
-            let list = self.code.constant(Constant::Address(self.routine(runtime::CAF_LIST), 0));
-            let rest = self.code.read(list, Width::Word, 0);
-            self.code.effect(Op::Write(Access::word_at(node::CAF_LINK)), &[address, rest]);
-            self.code.effect(Op::Write(Access::word_at(0)), &[list, address]);
-        }
-        let state = self.code.int(a_size.max(1) as i32);
-        let mut offset = node::CAF_STATE;
-        for value in [state].into_iter().chain(self.stacks.fields(0..a_size, 0..b_size, &mut self.code)?) {
-            self.code.effect(Op::Write(Access::word_at(offset)), &[address, value]);
-            offset += WORD * self.code.function.ty(value).words() as i32;
-        }
+        let fields = self.stacks.fields(0..a_size, 0..b_size, &mut self.code)?;
+        self.code.effect(Op::FillCaf, &[&[address], &fields[..]].concat());
         Ok(())
+    }
+}
+
+/// A `code` block that takes a node's address may compare it with a pointer that it loads from a field as a word. So in
+/// such a function, each word that is loaded from a field is taken for an address.
+pub fn mark_addresses(function: &mut Function) {
+    if !function.blocks.values().any(BlockData::exposes_address) {
+        return;
+    }
+    for inst in function.blocks.values_mut().flat_map(|block| &mut block.insts) {
+        if let Op::Load(field) = inst.op
+            && function.values[inst.result()].ty == Type::Word
+        {
+            inst.op = Op::Peek(field);
+        }
     }
 }

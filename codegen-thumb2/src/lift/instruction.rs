@@ -23,7 +23,7 @@ impl Lifter<'_> {
         if known {
             return Ok(());
         }
-        self.count_stacks();
+        self.count_frame();
         if !self.foreign(instruction)? {
             self.unsupported(instruction);
         }

@@ -11,6 +11,8 @@ const MOST_PASSED: usize = 1 << 15;
 const FREE_STEPS: usize = 1 << 21;
 /// The steps that each line adds to those.
 const STEPS_PER_LINE: usize = 64;
+/// The entries of the stacks that cost a step at each call.
+pub const ENTRIES_PER_STEP: usize = 256;
 
 pub fn check_depth(depth: usize) -> Lifted {
     match depth <= DEEPEST_STACK {
@@ -27,7 +29,8 @@ pub fn check_passed(entries: usize) -> Lifted {
 }
 
 /// The steps left to a module. One line can stand for thousands of values, and be lifted into many functions.
-/// So each time it takes a step, one for each value it makes, and at a jump or call one for each stack entry.
+/// So each time it takes a step, one for each value it makes, at a jump one for each stack entry, and at a call
+/// a few for a deep frame.
 pub struct Budget {
     spent: AtomicUsize,
     allowed: usize,

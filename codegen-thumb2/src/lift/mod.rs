@@ -15,6 +15,7 @@ mod instruction;
 mod labels;
 mod limits;
 mod nodes;
+mod results;
 mod stack;
 
 use crate::abi::{self, node, runtime};
@@ -78,6 +79,13 @@ impl Unit<'_> {
 /// A function, or the line and cause of its first fault.
 type Outcome = Result<(Box<Function>, Notes), (u32, String)>;
 
+/// What is wrong with a function or descriptor.
+struct Fault {
+    symbol: Symbol,
+    line: u32,
+    message: String,
+}
+
 /// A function to lift.
 struct Job<'u> {
     unit: &'u Unit<'u>,
@@ -106,18 +114,19 @@ pub fn lift(modules: &[&Module], scope: Scope, options: &Options) -> (Program, P
     if !problems.errors.is_empty() {
         return (program, problems);
     }
-    let notes = install(&mut program, &jobs, lifted, &mut problems);
+    let (notes, mut faults) = install(&mut program, &jobs, lifted);
     define_large_holes(&mut program, &literals);
-    check::claims(&program, &notes, &mut problems);
+    results::assign(&mut program, &notes);
+    faults.extend(check::claims(&program, &notes));
     define_roots(&mut program, &units, scope, &mut problems);
-    report_unsupported(&program, &units, notes, &mut problems);
+    report(&program, &units, faults, notes, &mut problems);
     problems.errors.sort_by_key(|problem| (problem.module, problem.diagnostic.line));
     problems.errors.dedup_by_key(|problem| (problem.module, problem.diagnostic.line));
     (program, problems)
 }
 
-/// Puts the lifted functions in the program, and reports the faults of the others.
-fn install(program: &mut Program, jobs: &[Job], lifted: Vec<Outcome>, problems: &mut Problems) -> Vec<(Symbol, Notes)> {
+/// Puts the lifted functions in the program, and returns their notes and the faults of the others.
+fn install(program: &mut Program, jobs: &[Job], lifted: Vec<Outcome>) -> (Vec<(Symbol, Notes)>, Vec<Fault>) {
     let (mut notes, mut faults) = (Vec::with_capacity(jobs.len()), Vec::new());
     for (job, outcome) in jobs.iter().zip(lifted) {
         match outcome {
@@ -130,14 +139,16 @@ fn install(program: &mut Program, jobs: &[Job], lifted: Vec<Outcome>, problems: 
     }
     let claims = notes.iter().filter(|_| !faults.is_empty()).flat_map(|notes| &notes.1.claims);
     let called: FxHashSet<_> = claims.map(|claim| claim.about).collect();
-    for (job, (line, message)) in faults {
-        // Where every jump to an `.o` has more on the stacks than it says, it is no entry.
-        let is_inner = matches!(job.unit.module.lines()[job.position], Item::Label(label) if !job.unit.labels[label].escapes && !job.unit.labels[label].exported);
-        if !is_inner || called.contains(&job.symbol) {
-            problems.error(Origin { module: job.unit.index, line }, message);
+    // Where every jump to an `.o` has more on the stacks than it says, it is no entry.
+    let is_entry = |job: &Job| match job.unit.module.lines()[job.position] {
+        Item::Label(label) => {
+            job.unit.labels[label].escapes || job.unit.labels[label].exported || called.contains(&job.symbol)
         }
-    }
-    notes
+        _ => true,
+    };
+    let faults = faults.into_iter().filter(|(job, _)| is_entry(job));
+    let faults = faults.map(|(job, (line, message))| Fault { symbol: job.symbol, line, message }).collect();
+    (notes, faults)
 }
 
 fn declare_all<'m>(
@@ -223,6 +234,7 @@ fn lift_function(job: &Job, context: Context, name_thunks: bool) -> Outcome {
         _ => outcome.map_err(|message| (lifter.line, message))?,
     }
     let notes = lifter.notes;
+    inspect::mark_addresses(&mut function);
     Ok((function, notes))
 }
 
@@ -292,7 +304,8 @@ fn define_roots(program: &mut Program, units: &[Unit], scope: Scope, problems: &
     let (Ok(target), true) = (main.symbol(label), takes_nothing) else {
         return problems.error(origin, "the start label must be defined in this module, with `.o 0 0`");
     };
-    let mut function = Function::new([]);
+    let results = program.functions[target].as_ref().and_then(|target| target.results.clone());
+    let mut function = Function::returning([], results);
     function[Block::ENTRY].exit = Exit::leave(ExitKind::TailCall(Callee::Direct(target)), &[]);
     let start = program.symbols.runtime(runtime::START);
     let data = &mut program.symbols.table[start];
@@ -300,23 +313,28 @@ fn define_roots(program: &mut Program, units: &[Unit], scope: Scope, problems: &
     program.functions[start] = Some(Box::new(function));
 }
 
-/// What cannot run is an error in a program that can reach it, and a warning in a module.
-fn report_unsupported(program: &Program, units: &[Unit], notes: Vec<(Symbol, Notes)>, problems: &mut Problems) {
-    let found: Vec<_> = notes.into_iter().filter_map(|(symbol, notes)| Some((symbol, notes.unsupported?))).collect();
-    if found.is_empty() && !program.whole {
-        return;
+/// In a whole program, a fault or an instruction that cannot run is an error if the program can reach it. In a module,
+/// every fault is an error, and such an instruction a warning.
+fn report(program: &Program, units: &[Unit], faults: Vec<Fault>, notes: Vec<(Symbol, Notes)>, problems: &mut Problems) {
+    let unsupported = notes
+        .into_iter()
+        .filter_map(|(symbol, notes)| notes.unsupported.map(|(line, message)| Fault { symbol, line, message }));
+    let unsupported: Vec<_> = unsupported.collect();
+    let problem = |Fault { symbol, line, message }| {
+        let module = program.symbols[symbol].origin.map_or(0, |origin| origin.module as usize);
+        Problem { module, diagnostic: Diagnostic::new(line, message) }
+    };
+    if !program.whole && unsupported.is_empty() {
+        return problems.errors.extend(faults.into_iter().map(problem));
     }
     let reachable = program.reachable();
+    let is_reached = |fault: &Fault| reachable[fault.symbol];
     if program.whole {
         external::report_undefined(units, &program.symbols, &reachable, problems);
-    }
-    for (symbol, (line, message)) in found.into_iter().filter(|entry| reachable[entry.0]) {
-        let module = program.symbols[symbol].origin.map_or(0, |origin| origin.module as usize);
-        let problem = Problem { module, diagnostic: Diagnostic::new(line, message) };
-        if program.whole {
-            problems.errors.push(problem);
-        } else if !units[module].has_placeholders() {
-            problems.warnings.push(problem);
-        }
+        problems.errors.extend(faults.into_iter().chain(unsupported).filter(is_reached).map(problem));
+    } else {
+        problems.errors.extend(faults.into_iter().map(problem));
+        let warnings = unsupported.into_iter().filter(is_reached).map(problem);
+        problems.warnings.extend(warnings.filter(|warning| !units[warning.module].has_placeholders()));
     }
 }

@@ -52,13 +52,13 @@ impl Lifter<'_> {
             Create { size } => self.unfilled(size.unwrap_or(0))?,
             Build { descriptor, arity, entry } | Fill { descriptor, arity, entry, .. } => {
                 if self.unit.module.name(entry) != "_hnf" {
-                    self.thunk(entry, thunk_pointers(arity), 0)?
+                    self.thunk(Form::of_thunk(arity), entry, thunk_pointers(arity), 0)?
                 } else {
                     self.constructor(descriptor.ok_or("a head normal form needs a descriptor")?, thunk_pointers(arity))?
                 }
             }
             BuildU { a_size, b_size, entry, .. } | FillU { a_size, b_size, entry, .. } => {
-                self.thunk(entry, a_size, b_size)?
+                self.thunk(Form::Thunk, entry, a_size, b_size)?
             }
             BuildH { descriptor, arity } | FillH { descriptor, arity, .. } => self.constructor(descriptor, arity)?,
             BuildHR { descriptor, a_size, b_size } => {
@@ -101,9 +101,8 @@ impl Lifter<'_> {
     }
 
     fn fill(&mut self, target: Value, form: Form, header: Constant, fields: &[Value]) {
-        let mut args = Values::from_slice(&[target, self.code.constant(header)]);
-        args.extend_from_slice(fields);
-        self.code.effect(Op::Fill(form), &args);
+        let contents = [&[self.code.constant(header)], fields].concat();
+        self.code.push(Inst::fill(form, target, &contents));
     }
 
     fn unfilled(&mut self, size: u32) -> Lifted<Contents> {
@@ -116,9 +115,9 @@ impl Lifter<'_> {
         Ok(Contents { form: Form::Thunk, header, fields })
     }
 
-    fn thunk(&mut self, entry: Label, pointers: u32, unboxed: u32) -> Lifted<Contents> {
+    fn thunk(&mut self, form: Form, entry: Label, pointers: u32, unboxed: u32) -> Lifted<Contents> {
         let header = self.thunk_code(entry, pointers, unboxed)?;
-        Ok(Contents { form: Form::Thunk, header, fields: self.stacks.pop_fields(pointers, unboxed, &mut self.code)? })
+        Ok(Contents { form, header, fields: self.stacks.pop_fields(pointers, unboxed, &mut self.code)? })
     }
 
     fn thunk_code(&mut self, entry: Label, pointers: u32, unboxed: u32) -> Lifted<Constant> {
@@ -173,7 +172,7 @@ impl Lifter<'_> {
                 DescriptorKind::Selector { .. } => 1,
                 DescriptorKind::Record { .. } => 0,
             },
-            Definition::External if external::routine(self.unit.module.name(label)).is_none() => {
+            Definition::External if external::signature(self.context.symbols, symbol).is_none() => {
                 self.context.symbols.as_core(symbol).map_or(MOST_FIELDS, |core| core.declaration().1 as u32)
             }
             _ => return Err(format!("`{}` is not a descriptor", self.unit.module.name(label))),
@@ -207,7 +206,7 @@ impl Lifter<'_> {
         use Instruction::*;
         match *instruction {
             FillA { from, to } if from == to => _ = self.stacks.node(to)?,
-            FillA { from, to } => self.code.effect(Op::Copy, &[self.stacks.node(to)?, self.stacks.node(from)?]),
+            FillA { from, to } => self.code.copy(self.stacks.node(to)?, self.stacks.node(from)?),
             Fill1 { descriptor, arity, node, ref mask } | Fill2 { descriptor, arity, node, ref mask } => {
                 let header = descriptor.filter(|_| mask.get(0)).map(|label| self.header_constant(label, arity));
                 let form = if matches!(instruction, Fill1 { .. }) { inline(arity)? } else { Form::Split };
@@ -256,39 +255,44 @@ impl Lifter<'_> {
         mask: &[bool],
     ) -> Lifted {
         let target = self.stacks.node(node)?;
-        if let Some(header) = header {
-            let header = self.code.constant(header);
-            self.code.effect(Op::Store(Field::HEADER), &[target, header]);
-        }
-        self.store_fields(target, form, sizes, mask.get(1..).unwrap_or(&[]))
+        self.patch(target, header, form, sizes, mask.get(1..).unwrap_or(&[]))
     }
 
-    /// Pops a value for each field that the mask picks, and stores it.
-    fn store_fields(&mut self, target: Value, form: Form, (a_size, b_size): (u32, u32), mask: &[bool]) -> Lifted {
+    /// Pops a value for each field that the mask picks, and writes them all, with the header if there is one.
+    fn patch(
+        &mut self,
+        target: Value,
+        header: Option<Constant>,
+        form: Form,
+        (a_size, b_size): (u32, u32),
+        mask: &[bool],
+    ) -> Lifted {
         check_size(a_size + b_size, MOST_RECORD_FIELDS)?;
         self.steps += (a_size + b_size) as usize;
+        let mut patches = Vec::from_iter(header.map(|header| (Field::HEADER, self.code.constant(header))));
         let picked = |index: u32| index < a_size + b_size && mask.get(index as usize) == Some(&true);
         let mut index = 0;
         while index < a_size + b_size {
+            // The fields in a run come from one stack, and two of them may make a Real.
             let run = (index..).take_while(|&end| picked(end) && (end < a_size) == (index < a_size)).count() as u32;
             let (nodes, slots) = if index < a_size { (run, 0) } else { (0, run) };
             let mut word = index + 1;
             for value in self.stacks.pop_fields(nodes, slots, &mut self.code)? {
-                self.code.effect(Op::Store(Field::of(form, word)), &[target, value]);
+                patches.push((Field::of(form, word), value));
                 word += self.code.function.ty(value).words();
             }
             index += run.max(1);
         }
+        let patch = Inst::patch(self.code.function, form, target, &patches);
+        self.code.push(patch);
         Ok(())
     }
 
-    /// Fills a node, reusing the argument block of the dead node on top.
+    /// Fills a node, reusing the argument block of the dead node on top. That node is whole in between.
     fn take_over_block(&mut self, node: u32, header: Constant, sizes: (u32, u32), mask: &[bool]) -> Lifted {
         let (target, donor) = (self.stacks.node(node)?, self.stacks.pop_node()?);
-        self.store_fields(donor, Form::Split, sizes, mask)?;
-        let header = self.code.constant(header);
-        self.code.effect(Op::Store(Field::HEADER), &[donor, header]);
-        self.code.effect(Op::Copy, &[target, donor]);
+        self.patch(donor, Some(header), Form::Split, sizes, mask)?;
+        self.code.copy(target, donor);
         Ok(())
     }
 }

@@ -3,6 +3,8 @@
 use super::Lifted;
 use crate::ir::*;
 
+const NO_INTERIOR: &str = "ABC has no pointers into nodes";
+
 /// A word on the B stack. A Real takes two, with its low word on top.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Slot {
@@ -107,6 +109,7 @@ impl Stacks {
         let value = match ty {
             Type::Node => return self.pop_node(),
             Type::Word => self.word(0, code)?,
+            Type::Interior => unreachable!("{NO_INTERIOR}"),
             Type::Real => self.real(0, code)?,
         };
         self.discard(0, ty.words())?;
@@ -122,6 +125,7 @@ impl Stacks {
             match function.ty(value) {
                 Type::Node => self.a.push(value),
                 Type::Word => self.b.push(Slot::Word(value)),
+                Type::Interior => unreachable!("{NO_INTERIOR}"),
                 Type::Real => self.b.extend([Slot::High(value), Slot::Low(value)]),
             }
         }

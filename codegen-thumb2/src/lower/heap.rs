@@ -1,17 +1,14 @@
 //! Places heap checks. One check covers [`HEAP_SLACK_WORDS`] along every path from it, up to the next safepoint.
 //!
-//! A check goes at the start of a block or right after a safepoint, so that it never comes between taking a node's
-//! address and using it. A long stretch without safepoints reserves its words at once, since each check needs a frame
-//! map, and the frame may be as deep as the stretch is long.
+//! A *stretch* is the part of a block between two safepoints. It gets one check at most, for all that it allocates, and
+//! before anything that takes an address. So the collector never runs within straight-line ABC, which `code` blocks
+//! rely on. A thunk is a black hole before the check where it can be, as the collector may replace a selector.
 
 use crate::abi::registers::HEAP_SLACK_WORDS;
-use crate::abi::runtime;
 use crate::ir::*;
 
-/// The most words between two safepoints that are covered by several checks.
-const LONG_STRETCH: u32 = 16 * HEAP_SLACK_WORDS;
-
-pub fn check_heap(symbols: &Symbols, function: &mut Function) {
+/// With `stress`, each allocation has a check of its own where that is safe, for testing.
+pub fn check_heap(function: &mut Function, stress: bool) {
     // The words that are sure to be free at the start of each block. Going round a loop may use up any number.
     let mut free_at = function.block_map(HEAP_SLACK_WORDS);
     free_at[Block::ENTRY] = 0;
@@ -19,62 +16,73 @@ pub fn check_heap(symbols: &Symbols, function: &mut Function) {
         data.exit.targets.iter().filter(|&&target| target <= block).for_each(|&target| free_at[target] = 0);
     }
     for block in function.blocks.keys() {
-        let free = check_block(symbols, function, block, free_at[block]);
-        function[block].exit.targets.iter().for_each(|&target| free_at[target] = free_at[target].min(free));
+        let data = &function[block];
+        let (checks, free) = match stress && !data.insts.iter().any(handles_address) {
+            true => (at_each_allocation(function, data), 0),
+            false => in_each_stretch(function, data, if stress { 0 } else { free_at[block] }),
+        };
+        data.exit.targets.iter().for_each(|&target| free_at[target] = free_at[target].min(free));
+        insert(function, block, &checks);
     }
+    function.stage = Stage::Checked;
 }
 
-/// Returns the words that are free at the end.
-fn check_block(symbols: &Symbols, function: &mut Function, block: Block, mut free: u32) -> u32 {
-    let mut checks = Vec::new();
-    // Where a check could go, unless one is there, and the words allocated since.
-    let (mut start, mut since_start) = (Some(0), 0);
-    for (position, inst) in function[block].insts.iter().enumerate() {
-        let words = allocated_words(function, inst);
-        if inst.op.is_safepoint() {
-            (start, since_start, free) = (Some(position + 1), 0, 0);
-        } else if words > free {
-            let (place, covered, used) = match start.take().map(|start| (start, stretch_words(function, block, start)))
-            {
-                Some((start, all)) if all > LONG_STRETCH => (start, all, since_start),
-                Some((start, _)) if since_start + words <= HEAP_SLACK_WORDS => (start, HEAP_SLACK_WORDS, since_start),
-                _ => (position, words.max(HEAP_SLACK_WORDS), 0),
-            };
-            checks.push((place, covered));
-            free = covered - used;
+/// So many words are made sure of, before the instruction at a position.
+struct Check {
+    position: usize,
+    words: u32,
+}
+
+fn handles_address(inst: &Inst) -> bool {
+    matches!(inst.op, Op::Expose | Op::Peek(_) | Op::Forge | Op::Address(_))
+}
+
+fn at_each_allocation(function: &Function, block: &BlockData) -> Vec<Check> {
+    let checks = block
+        .insts
+        .iter()
+        .enumerate()
+        .map(|(position, inst)| Check { position, words: inst.allocated_words(function) });
+    checks.filter(|check| check.words > 0).collect()
+}
+
+/// Also returns the words that are free at the end.
+fn in_each_stretch(function: &Function, block: &BlockData, mut free: u32) -> (Vec<Check>, u32) {
+    let (mut checks, mut start) = (Vec::new(), 0);
+    for stretch in block.insts.split(|inst| inst.op.is_safepoint()) {
+        let words: u32 = stretch.iter().map(|inst| inst.allocated_words(function)).sum();
+        free = if start == 0 { free } else { 0 };
+        if words > free {
+            checks.push(Check { position: start + place_in(stretch), words });
+            free = words.max(HEAP_SLACK_WORDS);
         }
-        (free, since_start) = (free - words, since_start + words);
+        free -= words;
+        start += stretch.len() + 1;
     }
+    (checks, free)
+}
+
+fn place_in(stretch: &[Inst]) -> usize {
+    let first_allocation = stretch.iter().position(|inst| inst.op.effects().heap == Heap::Allocates);
+    let last_black_hole = stretch[..first_allocation.unwrap_or(0)].iter().rposition(|inst| inst.op == Op::BlackHole);
+    last_black_hole.filter(|_| !stretch.iter().any(handles_address)).map_or(0, |position| position + 1)
+}
+
+fn insert(function: &mut Function, block: Block, checks: &[Check]) {
     if checks.is_empty() {
-        return free;
+        return;
     }
-    let mut checks = checks.into_iter().peekable();
     let insts = std::mem::take(&mut function[block].insts);
-    let mut code = Builder::new(function, block);
+    let (mut code, mut checks) = (Builder::new(function, block), checks.iter().peekable());
     for (position, inst) in insts.into_iter().enumerate() {
-        match checks.next_if(|check| check.0 == position) {
-            Some((_, HEAP_SLACK_WORDS)) => code.effect(Op::CheckHeap, &[]),
-            Some((_, words)) => {
+        match checks.next_if(|check| check.position == position) {
+            Some(&Check { words: ..=HEAP_SLACK_WORDS, .. }) => code.effect(Op::CheckHeap, &[]),
+            Some(&Check { words, .. }) => {
                 let words = code.int(words as i32);
-                code.effect(Op::Call(Callee::Direct(symbols.runtime(runtime::RESERVE))), &[words]);
+                code.effect(Op::Call(Callee::Routine(Routine::Reserve)), &[words]);
             }
             None => {}
         }
         code.push(inst);
-    }
-    free
-}
-
-/// The words that a block allocates from `start` up to the next safepoint.
-fn stretch_words(function: &Function, block: Block, start: usize) -> u32 {
-    let stretch = function[block].insts[start..].iter().take_while(|inst| !inst.op.is_safepoint());
-    stretch.map(|inst| allocated_words(function, inst)).sum()
-}
-
-fn allocated_words(function: &Function, inst: &Inst) -> u32 {
-    match inst.op {
-        Op::Allocate(form) => form.words(function.words(&inst.args[1..])),
-        Op::Fill(Form::Split) => function.words(&inst.args[2..]) - 1,
-        _ => 0,
     }
 }

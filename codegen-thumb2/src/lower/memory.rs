@@ -1,19 +1,37 @@
-//! Turns operations on nodes and arrays into reads and writes, and joins neighbouring ones.
+//! Turns operations on nodes, arrays and CAFs into reads and writes of rows of words.
 
-use crate::abi::{WORD, node};
+use super::rows::{read, write};
+use crate::abi::{WORD, node, runtime};
 use crate::ir::*;
 use smallvec::SmallVec;
 
-/// The most values that one read yields, so that they all fit in registers.
-const MOST_READ_TOGETHER: usize = 4;
-/// How far back a read looks for one to join.
-const JOIN_WINDOW: usize = 12;
 /// How many derived pointers are remembered.
 const REMEMBERED: usize = 8;
 
-pub fn lower_memory(function: &mut Function) {
-    let mut lowering = Lowering { block: Block::ENTRY, derived: SmallVec::new() };
-    super::rewrite_insts(function, |code, inst| lowering.lower(code, inst));
+pub fn lower_memory(symbols: &Symbols, function: &mut Function) {
+    let only_stored_through = only_stored_through(function);
+    let mut lowering = Lowering {
+        symbols,
+        only_stored_through,
+        block: Block::ENTRY,
+        derived: SmallVec::new(),
+        nodes: Replacements::default(),
+    };
+    Builder::rewrite(function, |code, inst| lowering.lower(code, inst));
+    function.return_address = Some(function.new_value(Type::Word));
+    function.stage = Stage::Lowered;
+}
+
+/// The addresses that serve for nothing but stores.
+fn only_stored_through(function: &Function) -> ValueMap<bool> {
+    let mut stores: ValueMap<u32> = ValueMap::new();
+    for inst in function.insts() {
+        if let View::Store { address, .. } = inst.view() {
+            stores[address] += 1;
+        }
+    }
+    let uses = if stores.is_empty() { ValueMap::new() } else { function.use_counts() };
+    stores.iter().map(|(address, &stores)| (address, stores == uses[address])).collect()
 }
 
 /// A pointer that is computed from a node.
@@ -26,100 +44,119 @@ enum Derived {
     Element(Value, Value, u16),
 }
 
-struct Lowering {
+struct Lowering<'a> {
+    symbols: &'a Symbols,
     block: Block,
-    /// Those computed since the last safepoint in this block.
+    /// Those computed since the last call or safepoint in this block.
     derived: SmallVec<[(Derived, Value); REMEMBERED]>,
+    only_stored_through: ValueMap<bool>,
+    /// For those addresses, the nodes themselves, which need no further register.
+    nodes: Replacements,
 }
 
-impl Lowering {
+impl Lowering<'_> {
     fn lower(&mut self, code: &mut Builder, inst: Inst) {
-        if std::mem::replace(&mut self.block, code.block) != code.block || inst.op.is_safepoint() {
+        if std::mem::replace(&mut self.block, code.block) != code.block || inst.op.is_safepoint() || inst.op.is_call() {
             self.derived.clear();
         }
-        let args = &inst.args[..];
-        match inst.op {
-            Op::Allocate(form) => {
-                let row = node_row(code, form, args);
-                let words = if form == Form::Thunk { node::THUNK_WORDS } else { 0 }.max(code.function.words(&row));
+        match inst.view() {
+            View::Allocate { form, contents, .. } => {
+                let row = node_row(code, form, contents);
+                let words = code.function.words(&row).max(if form.is_evaluated() { 0 } else { node::THUNK_WORDS });
                 code.push(Inst::new(Op::AllocateRow(words as u16), &row, &inst.results));
             }
-            Op::Fill(form) => {
-                let row = node_row(code, form, &args[1..]);
-                self.write_row(code, args[0], &row);
+            View::Fill { form, node, contents, .. } => {
+                let row = node_row(code, form, contents);
+                self.write_row(code, node, &row);
             }
-            Op::Copy => {
-                let row = code.many(Op::ReadMany(0), &args[1..], [Type::Word; node::THUNK_WORDS as usize]);
-                self.write_row(code, args[0], &row);
+            View::Copy { node, source } => {
+                // Any of them may be a pointer.
+                let row = code.many(Op::ReadMany(0), &[source], [Type::Interior; node::THUNK_WORDS as usize]);
+                self.write_row(code, node, &row);
             }
-            Op::BlackHole => {
+            View::BlackHole { node, .. } => {
                 // Before the fields are read, so that the last use of the thunk's register may overwrite it.
                 let insts = &mut code.function[code.block].insts;
-                let reads = insts
-                    .iter()
-                    .rev()
-                    .take_while(|read| matches!(read.op, Op::ReadMany(1..)) && read.args[0] == args[0])
-                    .count();
+                let reads_fields =
+                    |read: &&Inst| matches!(read.view(), View::ReadMany { base, offset: 1.. } if base == node);
+                let reads = insts.iter().rev().take_while(reads_fields).count();
                 insts.insert(insts.len() - reads, Inst { op: Op::WriteMany(0), ..inst });
             }
-            Op::Unbox => read(code, args[0], node::FIRST_FIELD, inst.results[0]),
-            Op::Load(field) if straddles(code, field, inst.results[0]) => {
-                let halves = [field, field.next()].map(|field| {
-                    let (half, (base, offset)) =
-                        (code.function.new_value(Type::Word), self.place(code, args[0], field));
-                    read(code, base, offset, half);
-                    half
-                });
-                code.push(Inst::new(Op::Real(RealOp::Join), &halves, &inst.results));
+            View::Unbox { node } => read(code, node, node::FIRST_FIELD, inst.result()),
+            View::Size { array } => read(code, array, node::ARRAY_SIZE, inst.result()),
+            View::Load { node, field } | View::Peek { node, field } => self.load(code, node, field, inst.result()),
+            View::Address { base, offset: 0 } if self.only_stored_through[inst.result()] => {
+                self.nodes.insert(inst.result(), base);
             }
-            Op::Load(field) => {
-                let (base, offset) = self.place(code, args[0], field);
-                read(code, base, offset, inst.results[0]);
-            }
-            Op::Store(field) if straddles(code, field, args[1]) => {
-                for (field, half) in [field, field.next()].into_iter().zip(halves(code, args[1])) {
-                    self.store(code, args[0], field, half);
-                }
-            }
-            Op::Store(field) => self.store(code, args[0], field, args[1]),
-            Op::Select(access) => {
-                match self.element(code, access, args, inst.results[0]) {
-                    (Access { width: Width::Word, stride: 0, offset }, base) => {
-                        read(code, base[0], offset, inst.results[0])
-                    }
-                    (access, operands) => code.push(Inst::new(Op::Read(access), &operands, &inst.results)),
-                };
-            }
-            Op::Update(access) => match self.element(code, access, args, args[2]) {
-                (Access { width: Width::Word, stride: 0, offset }, base) => write(code, base[0], offset, args[2]),
-                (access, mut operands) => {
-                    operands.push(args[2]);
-                    code.effect(Op::Write(access), &operands);
+            View::Store { field, address, value } => self.store(code, self.nodes.resolve(address), field, value),
+            View::Select { access, array, index } => match self.element(code, access, array, index) {
+                (Access { width: Width::Word, stride: 0, offset }, base, _) => read(code, base, offset, inst.result()),
+                (access, base, index) => {
+                    code.push(Inst::new(Op::Read(access), &operands(base, index, None), &inst.results))
                 }
             },
+            View::Update { access, array, index, value } => match self.element(code, access, array, index) {
+                (Access { width: Width::Word, stride: 0, offset }, base, _) => write(code, base, offset, value),
+                (access, base, index) => code.effect(Op::Write(access), &operands(base, index, Some(value))),
+            },
+            View::FillCaf { caf, fields } => self.fill_caf(code, caf, fields),
             _ => code.push(inst),
         }
     }
 
+    fn load(&mut self, code: &mut Builder, node: Value, field: Field, result: Value) {
+        if straddles(code, field, result) {
+            let halves = [code.function.new_value(Type::Word), code.function.new_value(Type::Word)];
+            [field, field.next()].into_iter().zip(halves).for_each(|(field, half)| self.load(code, node, field, half));
+            return code.push(Inst::new(Op::Real(RealOp::Join), &halves, &[result]));
+        }
+        let (base, offset) = self.place(code, node, field);
+        read(code, base, offset, result);
+    }
+
+    fn store(&mut self, code: &mut Builder, node: Value, field: Field, value: Value) {
+        if straddles(code, field, value) {
+            let halves = [field, field.next()].into_iter().zip(halves(code, value));
+            return halves.for_each(|(field, half)| self.store(code, node, field, half));
+        }
+        let (base, offset) = self.place(code, node, field);
+        write(code, base, offset, value);
+        if base == node {
+            self.forget_blocks();
+        }
+    }
+
+    fn fill_caf(&self, code: &mut Builder, caf: Value, fields: &[Value]) {
+        let pointers = code.function.types(fields).filter(|&ty| ty == Type::Node).count();
+        if pointers > 0 {
+            let list = code.constant(Constant::Address(self.symbols.runtime(runtime::CAF_LIST), 0));
+            let rest = code.read(list, Width::Word, 0);
+            code.effect(Op::Write(Access::word_at(0)), &[list, caf]);
+            write(code, caf, node::CAF_LINK, rest);
+        }
+        let state = code.int(pointers.max(1) as i32);
+        code.effect(Op::WriteMany(node::CAF_STATE), &[&[caf, state], fields].concat());
+    }
+
     fn derive(&mut self, code: &mut Builder, derived: Derived) -> Value {
-        if let Some(known) = self.derived.iter().find(|known| known.0 == derived) {
-            return known.1;
+        if let Some(&(_, pointer)) = self.derived.iter().find(|&&(known, _)| known == derived) {
+            return pointer;
         }
         let pointer = match derived {
             Derived::ArgumentBlock(node) => {
-                let block = code.function.new_value(Type::Word);
+                let block = code.function.new_value(Type::Interior);
                 read(code, node, node::ARGUMENT_BLOCK, block);
                 block
             }
-            Derived::Elements(array, offset) => code.value(Op::Address(offset), &[array], Type::Word),
+            Derived::Elements(array, offset) => code.address(array, offset),
             Derived::Element(array, index, stride) if stride.is_power_of_two() => {
                 let op =
                     Op::Shifted { op: IntOp::Add, shift: Shift::Lsl, amount: stride.ilog2() as u8, reversed: false };
-                code.value(op, &[array, index], Type::Word)
+                code.value(op, &[array, index], Type::Interior)
             }
             Derived::Element(array, index, stride) => {
                 let stride = code.int(stride.into());
-                code.value(Op::MulAdd { subtract: false }, &[array, index, stride], Type::Word)
+                code.value(Op::MulAdd { subtract: false }, &[array, index, stride], Type::Interior)
             }
         };
         if self.derived.len() == REMEMBERED {
@@ -135,37 +172,38 @@ impl Lowering {
         (if in_block { self.derive(code, Derived::ArgumentBlock(node)) } else { node }, offset)
     }
 
-    fn store(&mut self, code: &mut Builder, node: Value, field: Field, value: Value) {
-        let (base, offset) = self.place(code, node, field);
-        write(code, base, offset, value);
-        if base == node {
-            self.forget_blocks();
-        }
-    }
-
     fn write_row(&mut self, code: &mut Builder, node: Value, row: &[Value]) {
         code.effect(Op::WriteMany(0), &[&[node], row].concat());
         self.forget_blocks();
     }
 
     fn forget_blocks(&mut self) {
-        self.derived.retain(|known| !matches!(known.0, Derived::ArgumentBlock(_)));
+        self.derived.retain(|(known, _)| !matches!(known, Derived::ArgumentBlock(_)));
     }
 
-    /// An addressing mode for an element, with its operands.
-    fn element(&mut self, code: &mut Builder, access: Access, args: &[Value], element: Value) -> (Access, Values) {
-        let (array, index) = (args[0], args[1]);
+    /// An addressing mode for an element, with its base and its index.
+    fn element(
+        &mut self,
+        code: &mut Builder,
+        access: Access,
+        array: Value,
+        index: Value,
+    ) -> (Access, Value, Option<Value>) {
         if let Some(index) = code.function.as_int(index) {
             let offset = access.offset.wrapping_add(index.wrapping_mul(access.stride.into()));
-            return (Access { stride: 0, offset, ..access }, Values::from_slice(&[array]));
+            return (Access { stride: 0, offset, ..access }, array, None);
         }
-        if i32::from(access.stride) <= WORD && code.function.ty(element) != Type::Real {
+        if i32::from(access.stride) <= WORD {
             let elements = self.derive(code, Derived::Elements(array, access.offset));
-            return (Access { offset: 0, ..access }, Values::from_slice(&[elements, index]));
+            return (Access { offset: 0, ..access }, elements, Some(index));
         }
-        let base = self.derive(code, Derived::Element(array, index, access.stride));
-        (Access { stride: 0, ..access }, Values::from_slice(&[base]))
+        (Access { stride: 0, ..access }, self.derive(code, Derived::Element(array, index, access.stride)), None)
     }
+}
+
+/// Of a read, or of a write of a value.
+fn operands(base: Value, index: Option<Value>, value: Option<Value>) -> Values {
+    [Some(base), index, value].into_iter().flatten().collect()
 }
 
 /// Whether the value is a Real with one word in the node and one in its argument block.
@@ -182,55 +220,14 @@ fn halves(code: &mut Builder, real: Value) -> [Value; 2] {
 
 /// The inline words of a node with this header and these fields. Allocates its argument block.
 fn node_row(code: &mut Builder, form: Form, contents: &[Value]) -> Values {
-    let mut row = Values::from_slice(contents);
-    if form == Form::Split {
-        if code.function.ty(row[1]) == Type::Real {
-            let [low, high] = halves(code, row[1]);
-            row[1] = high;
-            row.insert(1, low);
+    let (Form::Split, &[header, first, ref rest @ ..]) = (form, contents) else { return Values::from_slice(contents) };
+    let (first, in_block) = match code.function.ty(first) {
+        Type::Real => {
+            let [low, high] = halves(code, first);
+            (low, [&[high], rest].concat().into())
         }
-        let words = code.function.words(&row[2..]) as u16;
-        row[2] = code.value(Op::AllocateRow(words), &row[2..], Type::Word);
-        row.truncate(3);
-    }
-    row
-}
-
-fn bytes(function: &Function, values: &[Value]) -> i32 {
-    WORD * function.words(values) as i32
-}
-
-/// Reads into `result`, as part of a recent read from the neighbouring place if there is one.
-fn read(code: &mut Builder, base: Value, offset: i32, result: Value) {
-    let (function, size) = (&*code.function, bytes(code.function, &[result]));
-    let is_real = |value| function.ty(value) == Type::Real;
-    let recent = function[code.block].insts.iter().enumerate().rev().take(JOIN_WINDOW);
-    let neighbour = recent
-        .take_while(|(_, inst)| !inst.op.writes_memory() && !matches!(inst.op, Op::Guard(..)))
-        .find_map(|(position, inst)| {
-            let Op::ReadMany(start) = inst.op else { return None };
-            let fits = inst.args[0] == base
-                && inst.results.len() < MOST_READ_TOGETHER
-                && is_real(inst.results[0]) == is_real(result);
-            let touches =
-                offset.wrapping_add(size) == start || start.wrapping_add(bytes(function, &inst.results)) == offset;
-            (fits && touches).then_some((position, start))
-        });
-    let Some((position, start)) = neighbour else {
-        return code.push(Inst::new(Op::ReadMany(offset), &[base], &[result]));
+        _ => (first, Values::from_slice(rest)),
     };
-    let inst = &mut code.function[code.block].insts[position];
-    inst.op = Op::ReadMany(start.min(offset));
-    inst.results.insert(if offset < start { 0 } else { inst.results.len() }, result);
-}
-
-/// Writes a value, as part of the write before it if that ends where this starts.
-fn write(code: &mut Builder, base: Value, offset: i32, value: Value) {
-    let continues = code.function[code.block].insts.last().is_some_and(|last| {
-        matches!(last.op, Op::WriteMany(start) if last.args[0] == base && start.wrapping_add(bytes(code.function, &last.args[1..])) == offset)
-    });
-    match code.function[code.block].insts.last_mut() {
-        Some(last) if continues => last.args.push(value),
-        _ => code.effect(Op::WriteMany(offset), &[base, value]),
-    }
+    let block = code.value(Op::AllocateRow(code.function.words(&in_block) as u16), &in_block, Type::Interior);
+    Values::from_slice(&[header, first, block])
 }

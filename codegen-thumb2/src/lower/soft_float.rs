@@ -1,16 +1,21 @@
 //! For a processor without a double-precision unit: makes every Real two words, the low one first, and every
 //! operation on Reals a call. No value of type Real is in use afterwards.
 
+use super::helpers::{copy, helper};
 use crate::abi::WORD;
 use crate::abi::c_call::{self, Class};
 use crate::abi::runtime::MOST_UPDATING_ARGUMENTS;
 use crate::abi::runtime::soft_float::*;
+use crate::cpu::Cpu;
 use crate::ir::*;
 
 /// What each result that C writes through a pointer gets of the borrowed memory.
 const OUTPUT_BYTES: i32 = 2 * WORD;
 
-pub fn split_reals(symbols: &Symbols, function: &mut Function) {
+pub fn split_reals(symbols: &Symbols, cpu: Cpu, function: &mut Function) {
+    if cpu.fpu.is_some() {
+        return;
+    }
     let reals: Values = function.values.keys().filter(|&value| function.ty(value) == Type::Real).collect();
     let mut splitter = Splitter { symbols, halves: function.value_map(None) };
     for real in reals {
@@ -19,7 +24,9 @@ pub fn split_reals(symbols: &Symbols, function: &mut Function) {
             _ => [function.new_value(Type::Word), function.new_value(Type::Word)],
         });
     }
-    super::rewrite_insts(function, |code, inst| splitter.split(code, inst));
+    let words = |&ty: &Type| std::iter::repeat_n(if ty == Type::Real { Type::Word } else { ty }, ty.words() as usize);
+    function.results = function.results.as_ref().map(|results| results.iter().flat_map(words).collect());
+    Builder::rewrite(function, |code, inst| splitter.split(code, inst));
     for block in function.blocks.keys() {
         function[block].params = splitter.words(&function[block].params);
         let mut exit = std::mem::take(&mut function[block].exit);
@@ -27,7 +34,7 @@ pub fn split_reals(symbols: &Symbols, function: &mut Function) {
         exit.args = splitter.words(&exit.args);
         match &mut exit.kind {
             ExitKind::Branch(test) => splitter.compare(&mut code, test, &mut exit.args),
-            &mut ExitKind::TailCallUpdate(callee) => fit_update(&mut code, callee, &mut exit),
+            &mut ExitKind::TailCallUpdate(callee) => fit_update(symbols, &mut code, callee, &mut exit),
             _ => {}
         }
         code.finish(exit);
@@ -35,11 +42,10 @@ pub fn split_reals(symbols: &Symbols, function: &mut Function) {
 }
 
 /// Calls and then updates, where the arguments have outgrown the registers of an updating tail call.
-fn fit_update(code: &mut Builder, callee: Callee, exit: &mut Exit) {
+fn fit_update(symbols: &Symbols, code: &mut Builder, callee: Callee, exit: &mut Exit) {
     let (&root, args) = exit.args.split_last().expect("there is a root");
     if args.len() > MOST_UPDATING_ARGUMENTS as usize {
-        let result = code.call(callee, args);
-        code.effect(Op::Copy, &[root, result]);
+        code.call_and_update(callee, args, root, symbols.black_hole());
         *exit = Exit::leave(ExitKind::Return, &[root]);
     }
 }
@@ -96,27 +102,27 @@ impl Splitter<'_> {
             RealOp::Neg | RealOp::Abs => {
                 let (op, mask) = if op == RealOp::Neg { (IntOp::Xor, i32::MIN) } else { (IntOp::And, i32::MAX) };
                 let high = code.binary_with(op, args[1], mask);
-                super::copy(code, &[args[0], high], results);
+                copy(code, &[args[0], high], results);
             }
-            RealOp::Join | RealOp::Low => super::copy(code, args, results),
-            RealOp::High => super::copy(code, &args[1..], results),
+            RealOp::Join | RealOp::Low => copy(code, args, results),
+            RealOp::High => copy(code, &args[1..], results),
         }
     }
 
     /// Makes a test of Reals into one of a helper's answer.
     fn compare(&self, code: &mut Builder, test: &mut Test, args: &mut Values) {
         let Test::Real(cond) = *test else { return };
-        let (helper, cond) = match (helper_for(cond), helper_for(cond.inverse())) {
-            (Some(helper), _) => (helper, Cond::Ne),
-            (None, helper) => (helper.expect("a condition or its inverse has a helper"), Cond::Eq),
+        let (name, cond) = match (helper_for(cond), helper_for(cond.inverse())) {
+            (Some(name), _) => (name, Cond::Ne),
+            (None, name) => (name.expect("a condition or its inverse has a helper"), Cond::Eq),
         };
         let answer = code.function.new_value(Type::Word);
-        self.call(code, helper, args, &[answer]);
+        self.call(code, name, args, &[answer]);
         (*test, *args) = (Test::Int(cond), Values::from_slice(&[answer, code.int(0)]));
     }
 
     fn call(&self, code: &mut Builder, name: &str, args: &[Value], results: &[Value]) {
-        code.push(Inst::new(super::helper(self.symbols, name, results.len()), args, results));
+        code.push(Inst::new(helper(self.symbols, name, results.len()), args, results));
     }
 
     /// The emitter gives C one stack slot for each value that it writes through a pointer. A Real needs two in a row,

@@ -9,12 +9,7 @@ use crate::cpu::Cpu;
 use crate::isa::{Cond, DReg, Inst, Reg};
 use cranelift_entity::{PrimaryMap, entity_impl};
 
-pub use crate::ir::Origin;
-
-/// A name in the object's symbol table.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Symbol(u32);
-entity_impl!(Symbol, "symbol");
+pub use crate::symbol::{Origin, Symbol};
 
 /// A place within one [`Code`].
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -1,14 +1,14 @@
 //! Gives a sum of recursive calls an accumulator: `f x = a + f y + f z` becomes `g x sum = g z (g y (sum + a))`.
 //!
 //! Ints wrap around, so the order of the terms does not matter. The calls keep their order, and the last is a loop.
+//! A frame holds the sum so far in place of the terms, and so one word more at most.
 
-use super::loops::recursive_functions;
-use crate::Options;
+use super::loops::{close_loops, recursive_functions};
 use crate::ir::*;
 
-pub fn accumulate(program: &mut Program, _: &Options) {
+pub fn accumulate(program: &mut Program) {
     for original in recursive_functions(program) {
-        let function = program.functions[original].as_deref().expect("it is there");
+        let function = program.functions[original].as_deref().expect("the function is defined");
         let uses = function.use_counts();
         let Some((op, start)) = accumulating_operation(original, function, &uses) else { continue };
         let name = program.symbols.derive(original, "accumulating", Definition::Function);
@@ -20,13 +20,14 @@ pub fn accumulate(program: &mut Program, _: &Options) {
         for block in returning_blocks(function) {
             sum.return_total(&mut Builder::new(&mut worker, block), total);
         }
-        super::close_loops(name, &mut worker);
+        close_loops(name, &mut worker);
 
-        let mut wrapper = Function::new(function.types(function.params()));
+        let mut wrapper = Function::returning(function.types(function.params()), function.results.clone());
         let mut args = wrapper.params().clone();
         args.push(wrapper.int(start));
         wrapper[Block::ENTRY].exit = Exit::leave(ExitKind::TailCall(Callee::Direct(name)), &args);
-        (program.functions[original], program.functions[name]) = (Some(Box::new(wrapper)), Some(Box::new(worker)));
+        program.define(original, wrapper);
+        program.define(name, worker);
     }
 }
 
@@ -62,7 +63,7 @@ fn accumulating_operation(symbol: Symbol, function: &Function, uses: &ValueMap<u
 
 /// Whether a path ends in its only recursive call. As a loop, a runaway would hang instead of overflowing.
 fn has_linear_path(symbol: Symbol, function: &Function) -> bool {
-    let recursive_calls = |block: Block| function[block].calls().filter(|call| call.0 == symbol).count();
+    let recursive_calls = |block: Block| function[block].calls().filter(|call| call.callee == symbol).count();
     let calling: Vec<_> = function.blocks.keys().filter(|&block| recursive_calls(block) > 0).collect();
     let flow = Flow::new(function);
     let follows_call = |block: Block| calling.iter().any(|&above| above != block && flow.dominates(above, block));
@@ -70,14 +71,14 @@ fn has_linear_path(symbol: Symbol, function: &Function) -> bool {
 }
 
 fn is_recursive_term(inst: &Inst, symbol: Symbol, terms: &[Value], uses: &ValueMap<u32>) -> bool {
-    inst.op == Op::Call(Callee::Direct(symbol)) && uses[inst.results[0]] == 1 && terms.contains(&inst.results[0])
+    inst.op == Op::Call(Callee::Direct(symbol)) && uses[inst.result()] == 1 && terms.contains(&inst.result())
 }
 
 /// The operands of the tree of one operation that makes a block's result.
 fn terms(block: &BlockData, op: IntOp, uses: &ValueMap<u32>) -> Values {
     let mut terms = block.exit.args.clone();
-    for inst in block.insts.iter().rev().filter(|inst| inst.op == Op::Int(op) && uses[inst.results[0]] == 1) {
-        if let Some(index) = terms.iter().position(|&term| term == inst.results[0]) {
+    for inst in block.insts.iter().rev().filter(|inst| inst.op == Op::Int(op) && uses[inst.result()] == 1) {
+        if let Some(index) = terms.iter().position(|&term| term == inst.result()) {
             terms.remove(index);
             terms.extend_from_slice(&inst.args);
         }
@@ -126,14 +127,14 @@ impl Sum {
                 let (later, ready): (Values, Values) = terms.iter().copied().partition(|term| undefined.contains(term));
                 inst.op = Op::Call(worker);
                 inst.args.push(self.combine(code, total, &ready));
-                total = inst.results[0];
+                total = inst.result();
                 terms = later.into_iter().filter(|&term| term != total).collect();
             }
             undefined.retain(|value| !inst.results.contains(value));
             code.push(inst);
         }
         let total = self.combine(code, total, &terms);
-        let is_tail_call = |last: &mut Inst| last.op == Op::Call(worker) && last.results[0] == total;
+        let is_tail_call = |last: &mut Inst| last.op == Op::Call(worker) && last.result() == total;
         let exit = match code.function[code.block].insts.pop_if(is_tail_call) {
             Some(call) => Exit::leave(ExitKind::TailCall(worker), &call.args),
             None => Exit::leave(ExitKind::Return, &[total]),

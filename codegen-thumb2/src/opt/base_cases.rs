@@ -1,80 +1,81 @@
 //! Splits a recursive function into a test for its base case, which is small enough to inline, and the rest.
+//!
+//! The rest computes again what the test did. That has no effect, and nothing runs in between, so it finds the same.
 
-use super::inline::{self, Summaries};
+use super::clean::clean;
+use super::context::{Survey, Tidy};
+use super::inline::splice;
 use super::loops::recursive_functions;
-use super::{Optimiser, Templates};
-use crate::Options;
 use crate::ir::*;
 
 /// The most instructions in the test for a base case, and in the base case.
 const LONGEST_TEST: usize = 3;
 const LONGEST_BASE_CASE: usize = 3;
 
-pub fn split_base_cases(program: &mut Program, options: &Options) {
+pub fn split_base_cases(program: &mut Program, tidy: Tidy) {
     let mut workers = Vec::new();
     for symbol in recursive_functions(program) {
-        let mut wrapper = program.functions[symbol].as_deref().expect("it is there").clone();
+        let mut wrapper = program.function(symbol).clone();
         open_loop(symbol, &mut wrapper);
         let Some(rest) = recursive_case(&wrapper) else { continue };
-        let (mut worker, name) = (wrapper.clone(), program.symbols.derive(symbol, "step", Definition::Function));
+        let name = program.symbols.derive(symbol, "step", Definition::Function);
+
+        let mut worker = wrapper.clone();
         worker[Block::ENTRY].exit = Exit::jump(rest, &[]);
-        wrapper[rest] = BlockData {
-            exit: Exit::leave(ExitKind::TailCall(Callee::Direct(name)), wrapper.params()),
-            ..BlockData::default()
-        };
-        [&mut worker, &mut wrapper].into_iter().for_each(super::clean);
-        for block in worker.blocks.keys() {
-            for position in (0..=worker[block].insts.len()).rev() {
-                if inline::call_at(&worker[block], position).is_some_and(|call| call.0 == symbol) {
-                    inline::splice(&mut worker, block, position, &wrapper);
-                }
-            }
-        }
-        super::clean(&mut worker);
-        program.functions[symbol] = Some(Box::new(wrapper));
+        clean(&mut worker);
+        let exit = Exit::leave(ExitKind::TailCall(Callee::Direct(name)), wrapper.params());
+        wrapper[rest] = BlockData { exit, ..BlockData::default() };
+        clean(&mut wrapper);
+
+        inline_wrapper(&program.symbols, symbol, &wrapper, &mut worker);
+        program.define(symbol, wrapper);
         workers.push((name, worker));
     }
-    let (summaries, templates) = (Summaries::default(), Templates::new());
-    for (name, worker) in workers {
-        let worker = Optimiser::new(program, &summaries, &templates, options).optimise(name, worker);
-        program.functions[name] = Some(Box::new(worker));
+    for (name, mut worker) in workers {
+        tidy(program, &Survey::default(), name, &mut worker);
+        program.define(name, worker);
     }
+}
+
+fn inline_wrapper(symbols: &Symbols, symbol: Symbol, wrapper: &Function, worker: &mut Function) {
+    for block in worker.blocks.keys() {
+        for position in (0..=worker[block].insts.len()).rev() {
+            if worker[block].call_at(position).is_some_and(|call| call.callee == symbol) {
+                splice(symbols, worker, block, position, wrapper);
+            }
+        }
+    }
+    clean(worker);
 }
 
 /// Where the entry goes on if it does not return at once.
 fn recursive_case(function: &Function) -> Option<Block> {
     let is_short = |block: &BlockData, most: usize| {
-        block.insts.len() <= most
-            && block
-                .insts
-                .iter()
-                .all(|inst| !inst.op.is_safepoint() && !matches!(inst.op, Op::Call(_) | Op::Allocate(_)))
+        let is_plain = |inst: &Inst| inst.op.effects().heap == Heap::Untouched && !inst.op.is_call();
+        block.insts.len() <= most && block.insts.iter().all(is_plain)
     };
-    let entry = &function[Block::ENTRY];
-    let is_test = matches!(entry.exit.kind, ExitKind::Branch(_))
-        && is_short(entry, LONGEST_TEST)
-        && entry.insts.iter().all(|inst| inst.op.is_removable());
     let is_base =
-        |&block: &Block| function[block].exit.kind == ExitKind::Return && is_short(&function[block], LONGEST_BASE_CASE);
-    let base = entry.exit.targets.iter().position(is_base).filter(|_| is_test)?;
-    Some(entry.exit.targets[1 - base])
+        |block: Block| function[block].exit.kind == ExitKind::Return && is_short(&function[block], LONGEST_BASE_CASE);
+    let entry = &function[Block::ENTRY];
+    let ExitView::Branch { holds, fails, .. } = entry.exit.view() else { return None };
+    if !is_short(entry, LONGEST_TEST) || !entry.insts.iter().all(|inst| inst.op.is_removable()) {
+        return None;
+    }
+    [(holds, fails), (fails, holds)].into_iter().find(|&(base, _)| is_base(base)).map(|(_, rest)| rest)
 }
 
 /// If the function is a loop from its start, turns that back into tail calls.
 fn open_loop(symbol: Symbol, function: &mut Function) {
-    let (entry, uses) = (&function[Block::ENTRY], function.use_counts());
-    let is_passed_on = |arg: &Value| entry.params.contains(arg) && uses[*arg] == 1;
-    let Some(head) =
-        entry.exit.jump_target().filter(|_| entry.insts.is_empty() && entry.exit.args.iter().all(is_passed_on))
-    else {
+    let (entry, uses) = (function[Block::ENTRY].clone(), function.use_counts());
+    let ExitView::Jump { target: head, args: passed } = entry.exit.view() else { return };
+    if !entry.insts.is_empty() || !passed.iter().all(|arg| entry.params.contains(arg) && uses[*arg] == 1) {
         return;
-    };
-    let (params, passed) = (entry.params.clone(), entry.exit.args.clone());
+    }
     for block in function.blocks.values_mut().skip(1).filter(|block| block.exit.jump_target() == Some(head)) {
         let next =
             |param: &Value| passed.iter().position(|arg| arg == param).map_or(*param, |index| block.exit.args[index]);
-        block.exit =
-            Exit::leave(ExitKind::TailCall(Callee::Direct(symbol)), &params.iter().map(next).collect::<Values>());
+        let args: Values = entry.params.iter().map(next).collect();
+        block.exit = Exit::leave(ExitKind::TailCall(Callee::Direct(symbol)), &args);
     }
-    super::clean(function);
+    clean(function);
 }

@@ -3,15 +3,16 @@
 //! A test before the loop sees whether every index that it can come to is in range. If so, a copy without the checks
 //! runs, and otherwise the loop as it was. Where the test is sure to pass, simplification removes the original.
 
-use super::inner_loop::{InnerLoop, inner_loops};
 use super::repair::{repair, split_edge};
-use crate::abi::runtime;
+use crate::analysis::inner_loop::{InnerLoop, inner_loops};
 use crate::ir::*;
 use rustc_hash::FxHashMap;
 
 /// The most instructions in a loop that is copied, and the most loops in one function.
 const LONGEST: usize = 60;
 const MOST_LOOPS: usize = 16;
+
+const INDEX_CHECK: Op = Op::Guard(Test::Int(Cond::Lo), Failure::Index);
 
 /// A word that starts as the sum of `start` and changes by `step`, 1 or -1, each time round.
 #[derive(Clone)]
@@ -34,11 +35,10 @@ enum Bound {
 }
 
 /// Returns whether it changed anything.
-pub fn hoist_index_checks(symbols: &Symbols, function: &mut Function) -> bool {
-    let check = Op::Guard(Test::Int(Cond::Lo), symbols.runtime(runtime::INDEX_ERROR));
+pub fn hoist_index_checks(function: &mut Function) -> bool {
     let mut done = Vec::new();
     while done.len() < MOST_LOOPS {
-        let plan = |the_loop: InnerLoop| Some((plan(function, &the_loop, check)?, the_loop));
+        let plan = |the_loop: InnerLoop| Some((plan(function, &the_loop)?, the_loop));
         let is_new = |the_loop: &InnerLoop| !done.contains(&function[the_loop.body.header].params);
         let Some(((continuation, checks), the_loop)) = inner_loops(function).into_iter().filter(is_new).find_map(plan)
         else {
@@ -59,14 +59,15 @@ struct Check {
     size: Bound,
 }
 
-fn plan(function: &Function, the_loop: &InnerLoop, check: Op) -> Option<(Continuation, Vec<Check>)> {
-    if !the_loop.keeps_sizes(function) || the_loop.insts(function).count() > LONGEST {
+fn plan(function: &Function, the_loop: &InnerLoop) -> Option<(Continuation, Vec<Check>)> {
+    let aliases = Aliases::new(function);
+    if the_loop.insts(function).count() > LONGEST {
         return None;
     }
     let definition = |value: Value| the_loop.insts(function).find(|inst| inst.results.contains(&value));
     let bound = |value: Value| match definition(value) {
         None => the_loop.is_invariant(value).then_some(Bound::Value(value)),
-        Some(inst) => the_loop.measured_array(function, inst).map(Bound::SizeOf),
+        Some(inst) => the_loop.measured_array(function, &aliases, inst).map(Bound::SizeOf),
     };
     let exit = &function[the_loop.body.header].exit;
     let ExitKind::Branch(test @ Test::Int(_)) = exit.kind else { return None };
@@ -81,8 +82,10 @@ fn plan(function: &Function, the_loop: &InnerLoop, check: Op) -> Option<(Continu
         Some(Continuation { counter, cond, bound: bound(exit.args[1 - index])? }).filter(|_| ends)
     })?;
     // A check in the header comes before the test, so it runs once more than the others.
-    let guards =
-        the_loop.body.blocks[1..].iter().flat_map(|&block| &function[block].insts).filter(|inst| inst.op == check);
+    let guards = the_loop.body.blocks[1..]
+        .iter()
+        .flat_map(|&block| &function[block].insts)
+        .filter(|inst| inst.op == INDEX_CHECK);
     let describe = |inst: &Inst| {
         Some(Check {
             operands: inst.args.clone(),
@@ -128,11 +131,12 @@ fn copy_loop(function: &mut Function, the_loop: &InnerLoop, checks: &[Check]) ->
     let defined: Vec<_> =
         originals.iter().flat_map(|&block| function[block].definitions().map(move |value| (block, value))).collect();
     let values: FxHashMap<_, _> =
-        defined.iter().map(|&(_, value)| (value, function.new_like(function.values[value]))).collect();
+        defined.iter().map(|&(_, value)| (value, function.new_value(function.ty(value)))).collect();
     for &block in originals {
         let mut copy = function[block].clone();
         copy.insts.retain(|inst| {
-            !matches!(inst.op, Op::Guard(Test::Int(Cond::Lo), _))
+            inst.op != INDEX_CHECK
+                || block == the_loop.body.header
                 || checks.iter().all(|check| check.operands != inst.args)
         });
         copy.rename(|value| values.get(&value).copied().unwrap_or(value));
@@ -165,7 +169,7 @@ fn choose_loop(code: &mut Builder, continuation: &Continuation, checks: &[Check]
     };
     let value = |code: &mut Builder, bound| match bound {
         Bound::Value(value) => value,
-        Bound::SizeOf(array) => code.load(array, Field::FIRST, Type::Word),
+        Bound::SizeOf(array) => code.size(array),
     };
     // Without a sign, `rounds` is at least the number of times that the loop goes on.
     let (first, mut end, step) =

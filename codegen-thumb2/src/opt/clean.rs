@@ -1,5 +1,6 @@
 //! Tidies a function: joins blocks, and removes needless parameters and unused instructions.
 
+use crate::analysis::uses;
 use crate::ir::*;
 
 /// Restores the IR's invariants after a pass has cut or added edges, and removes what is dead.
@@ -43,35 +44,15 @@ fn remove_constant_parameters(function: &mut Function) {
 
 /// Removes the instructions and parameters on which no effect depends.
 pub fn remove_dead_code(function: &mut Function) {
-    let (mut used, has_loops) = (function.value_map(false), function.has_loops());
-    while mark_uses(function, &mut used) && has_loops {}
+    let needed = uses::needed(function, |_, _| true);
     for block in function.blocks.keys() {
-        function[block].insts.retain(|inst| !inst.op.is_removable() || inst.results.iter().any(|&result| used[result]));
+        function[block].insts.retain(|inst| uses::is_needed(inst, &needed));
         if let Some(target) = function[block].exit.jump_target() {
-            let mut keep = function[target].params.clone().into_iter().map(|param| used[param]);
+            let mut keep = function[target].params.clone().into_iter().map(|param| needed[param]);
             function[block].exit.args.retain(|_| keep.next() == Some(true));
         }
     }
-    function.blocks.values_mut().skip(1).for_each(|block| block.params.retain(|param| used[*param]));
-}
-
-/// Returns whether it marked anything.
-fn mark_uses(function: &Function, used: &mut ValueMap<bool>) -> bool {
-    let mut changed = false;
-    for block in function.blocks.values().rev() {
-        let params = block.exit.jump_target().map(|target| &function[target].params);
-        for (index, &arg) in block.exit.args.iter().enumerate() {
-            if params.is_none_or(|params| used[params[index]]) {
-                changed |= !std::mem::replace(&mut used[arg], true);
-            }
-        }
-        for inst in block.insts.iter().rev() {
-            if !inst.op.is_removable() || inst.results.iter().any(|&result| used[result]) {
-                inst.args.iter().for_each(|&arg| changed |= !std::mem::replace(&mut used[arg], true));
-            }
-        }
-    }
-    changed
+    function.blocks.values_mut().skip(1).for_each(|block| block.params.retain(|param| needed[*param]));
 }
 
 /// Sends jumps past the blocks that only jump on, if their parameters are used nowhere else.
@@ -96,12 +77,10 @@ fn skip_forwarders(function: &mut Function) -> bool {
     let mut changed = false;
     for block in function.blocks.keys().rev() {
         if let Some(next) = forwards(function, block).filter(|&next| skippable[next] && next > block) {
-            let (mut exit, params, args) =
-                (function[next].exit.clone(), &function[next].params, &function[block].exit.args);
-            exit.args
-                .iter_mut()
-                .for_each(|arg| *arg = params.iter().position(|param| param == arg).map_or(*arg, |index| args[index]));
-            (function[block].exit, changed) = (exit, true);
+            let mut exit = function[next].exit.clone();
+            exit.args.iter_mut().for_each(|arg| *arg = function.passed_for(*arg, block));
+            function[block].exit = exit;
+            changed = true;
         }
     }
     if changed {

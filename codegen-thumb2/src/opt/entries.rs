@@ -1,8 +1,10 @@
 //! Gives partial applications their saturating entries, which take all missing arguments at once.
+//!
+//! Such an entry calls the function as the last of the single applications would, without the nodes in between.
 
 use crate::abi::runtime;
 use crate::ir::*;
-use crate::{Level, Options};
+use crate::options::{Level, Options};
 use cranelift_entity::SecondaryMap;
 
 /// Afterwards, no descriptor needs its function's full entry.
@@ -53,25 +55,26 @@ fn built_arities(program: &Program) -> SecondaryMap<Symbol, u64> {
 /// The most arguments that anything may be applied to at once.
 fn most_applied(program: &Program) -> u16 {
     let blocks = program.functions().flat_map(|(_, function)| function.blocks.values());
-    let applications = blocks.flat_map(|block| {
-        let is_tail =
-            matches!(block.exit.kind, ExitKind::TailCall(Callee::Apply) | ExitKind::TailCallUpdate(Callee::Apply));
-        let calls = block.insts.iter().filter(|inst| inst.op == Op::Call(Callee::Apply));
-        calls.map(|inst| &inst.args).chain(is_tail.then_some(&block.exit.args))
+    let operands = blocks.flat_map(|block| block.insts.iter().flat_map(Inst::operands).chain(block.exit.operands()));
+    let argument_numbers = operands.filter_map(|(_, role)| match role {
+        Role::Passed(Callee::Apply, index) => Some(index as u32),
+        _ => None,
     });
-    let most = if program.whole { applications.map(|args| args.len() as u32 - 1).max().unwrap_or(0) } else { u32::MAX };
+    let most = if program.whole { argument_numbers.max().unwrap_or(0) } else { u32::MAX };
     most.min(runtime::MOST_APPLIED) as u16
 }
 
 fn add_entry(program: &mut Program, descriptor: Symbol, full: FullEntry, held: u16, missing: u16) -> SaturatingEntry {
     let apply = program.symbols.derive(descriptor, &format!("holding{held}"), Definition::Function);
-    let mut function = Function::new(std::iter::repeat_n(Type::Node, 1 + usize::from(missing)));
+    let params = std::iter::repeat_n(Type::Node, 1 + usize::from(missing));
+    let mut function = Function::returning(params, Some(Types::from_slice(&[Type::Node])));
     function.entry =
         Entry::Saturating { apply, add_argument: program.symbols.runtime(&runtime::add_argument(held.into())) };
     let params = function.params().clone();
+    let (&closure, given) = params.split_first().expect("it takes the closure");
     let mut code = Builder::new(&mut function, Block::ENTRY);
-    let load = |word: u16| code.load(params[0], Field::of(Form::of_value(held.into()), word.into()), Type::Node);
-    let mut args: Values = (1..=held).map(load).chain(params[1..].iter().copied()).collect();
+    let load = |word: u16| code.load(closure, Field::of(Form::of_value(held.into()), word.into()), Type::Node);
+    let mut args: Values = (1..=held).map(load).chain(given.iter().copied()).collect();
     args.extend(full.takes_root.then(|| code.allocate(Form::Thunk, program.symbols.black_hole(), &[])));
     code.finish(Exit::leave(ExitKind::TailCall(Callee::Direct(full.code)), &args));
     SaturatingEntry { held, apply, code: program.add_function(descriptor, &format!("saturate{held}"), function) }

@@ -1,64 +1,92 @@
 //! Hands on the header that evaluating a node yields: to an application of it, and to a block that would load it.
+//!
+//! The header is what a load would find, and no other code has run since, so no frame waits with it.
 
+use super::context::Context;
+use crate::analysis::{Era, Knowledge, Source};
 use crate::ir::*;
+use rustc_hash::FxHashMap;
 
-pub fn carry_headers(function: &mut Function) {
-    function.blocks.values_mut().for_each(carry_to_applications);
-    carry_to_blocks(function);
+pub fn carry_headers(context: Context, function: &mut Function) {
+    if !function.insts().any(|inst| inst.op == Op::Evaluate) {
+        return;
+    }
+    let mut headers = Headers { known: context.knowledge(function), eras: ValueMap::new() };
+    // The headers at hand for the nodes that each block passes on.
+    let mut at_jumps = FxHashMap::default();
+    for block in function.blocks.keys() {
+        headers.known.enter(function, block);
+        for position in 0..function[block].insts.len() {
+            if let Inst { op: Op::Call(callee), args, .. } = &mut function[block].insts[position] {
+                headers.carry_to_application(callee, args);
+            }
+            headers.follow(function, &function[block].insts[position]);
+        }
+        match &mut function[block].exit {
+            Exit { kind: ExitKind::TailCall(callee), args, .. } => headers.carry_to_application(callee, args),
+            Exit { kind: ExitKind::Jump, args, .. } => {
+                at_jumps.extend(args.iter().filter_map(|&node| Some(((block, node), headers.at_hand(node)?))));
+            }
+            _ => {}
+        }
+        headers.known.leave(block);
+    }
+    if !at_jumps.is_empty() {
+        carry_to_blocks(function, &at_jumps);
+    }
 }
 
-/// The header of a node, if evaluating that is the last of these instructions that could change it.
-fn header_after(insts: &[Inst], node: Value) -> Option<Value> {
-    let last_write = insts.iter().rfind(|inst| inst.op.writes_memory())?;
-    (last_write.op == Op::Evaluate && last_write.args[0] == node).then(|| last_write.results[0])
+struct Headers<'a> {
+    known: Knowledge<'a>,
+    /// When each evaluation yielded its header.
+    eras: ValueMap<Option<Era>>,
 }
 
-fn carry_to_applications(block: &mut BlockData) {
-    let carry = |earlier: &[Inst], callee: &mut Callee, args: &mut Values| {
-        if let (Callee::Apply, 2, Some(header)) =
-            (*callee, args.len(), args.first().and_then(|&node| header_after(earlier, node)))
+impl Headers<'_> {
+    fn follow(&mut self, function: &Function, inst: &Inst) {
+        self.known.follow(function, inst);
+        if inst.op == Op::Evaluate {
+            self.eras[inst.result()] = Some(self.known.era());
+        }
+    }
+
+    fn at_hand(&self, node: Value) -> Option<Value> {
+        self.known.content(Source::Header(node)).filter(|&header| self.eras[header] == Some(self.known.era()))
+    }
+
+    fn carry_to_application(&self, callee: &mut Callee, args: &mut Values) {
+        if let (Callee::Apply, &[function, _]) = (*callee, &args[..])
+            && let Some(header) = self.at_hand(function)
         {
             *callee = Callee::ApplyThroughHeader;
             args.push(header);
         }
-    };
-    for position in 0..block.insts.len() {
-        if let (earlier, [Inst { op: Op::Call(callee), args, .. }, ..]) = block.insts.split_at_mut(position) {
-            carry(earlier, callee, args);
-        }
-    }
-    if let ExitKind::TailCall(callee) = &mut block.exit.kind {
-        carry(&block.insts, callee, &mut block.exit.args);
     }
 }
 
-fn carry_to_blocks(function: &mut Function) {
-    if function.blocks.values().skip(1).all(|block| block.params.is_empty()) {
-        return;
-    }
+fn carry_to_blocks(function: &mut Function, at_jumps: &FxHashMap<(Block, Value), Value>) {
     let predecessors = function.predecessors();
     for block in function.blocks.keys().skip(1) {
-        let data = &function[block];
-        let load =
-            data.insts.iter().take_while(|inst| inst.op.is_removable()).enumerate().find_map(|(position, inst)| {
-                let index = data
-                    .params
-                    .iter()
-                    .position(|&param| inst.op == Op::Load(Field::HEADER) && inst.args[0] == param)?;
-                Some((position, index))
-            });
-        let Some((position, index)) = load else { continue };
-        let at_hand =
-            |function: &Function, from: Block| header_after(&function[from].insts, function[from].exit.args[index]);
-        if predecessors[block].iter().any(|&from| at_hand(function, from).is_some()) {
-            for &from in &predecessors[block] {
-                let node = function[from].exit.args[index];
-                let header = at_hand(function, from)
-                    .unwrap_or_else(|| Builder::new(function, from).load(node, Field::HEADER, Type::Word));
-                function[from].exit.args.push(header);
-            }
-            let header = function[block].insts.remove(position).results[0];
-            function[block].params.push(header);
+        let Some((position, param)) = first_header_load(&function[block]) else { continue };
+        let passed: Vec<_> = predecessors[block].iter().map(|&from| (from, function.passed_for(param, from))).collect();
+        if !passed.iter().any(|jump| at_jumps.contains_key(jump)) {
+            continue;
         }
+        for (from, node) in passed {
+            let load = || Builder::new(function, from).load(node, Field::HEADER, Type::Word);
+            let header = at_jumps.get(&(from, node)).copied().unwrap_or_else(load);
+            function[from].exit.args.push(header);
+        }
+        let header = function[block].insts.remove(position).result();
+        function[block].params.push(header);
     }
+}
+
+/// The load of a parameter's header that a block starts with, but for arithmetic and other loads, and that parameter.
+fn first_header_load(block: &BlockData) -> Option<(usize, Value)> {
+    let is_quiet = |inst: &&Inst| inst.op.is_removable() && !inst.op.is_call();
+    block.insts.iter().take_while(is_quiet).enumerate().find_map(|(position, inst)| match inst.view() {
+        View::Load { node, field: Field::HEADER } if block.params.contains(&node) => Some((position, node)),
+        _ => None,
+    })
 }

@@ -1,12 +1,14 @@
 //! Computes before a loop what does not change in it, as far as there are registers to hold the results.
 //!
-//! In a loop without a safepoint, that includes where an array's elements start. Nothing may run between this pass and
-//! lowering that could put a safepoint there.
+//! Arithmetic moves only if it may run on any path, which a division by a variable may not. In a loop that cannot
+//! collect, so does the address of an array's elements. In one that evaluates, few values move, since its frame waits
+//! with them.
 
-use super::inner_loop::{InnerLoop, inner_loops};
 use crate::abi::descriptor::Core;
 use crate::abi::registers::{REAL_REGISTERS, VALUES};
 use crate::abi::{WORD, node};
+use crate::analysis::inner_loop::{InnerLoop, inner_loops};
+use crate::analysis::space;
 use crate::cpu::Cpu;
 use crate::ir::*;
 use crate::isa::is_modified_immediate;
@@ -16,107 +18,129 @@ use rustc_hash::{FxHashMap, FxHashSet};
 const TEMPORARIES: usize = 2;
 
 pub fn hoist(symbols: &Symbols, cpu: Cpu, function: &mut Function) {
-    for the_loop in inner_loops(function) {
+    let loops = inner_loops(function);
+    if loops.is_empty() {
+        return;
+    }
+    let aliases = Aliases::new(function);
+    for the_loop in &loops {
         let mut hoister =
-            Hoister { room: room(function, &the_loop), hoisted: FxHashMap::default(), the_loop: &the_loop, function };
-        let may_collect = |inst: &Inst| inst.op.is_safepoint() || matches!(inst.op, Op::Allocate(_) | Op::Fill(_));
-        let is_quiet = the_loop.keeps_sizes(hoister.function) && !the_loop.insts(hoister.function).any(may_collect);
-        hoister.hoist_computations(is_quiet);
-        if is_quiet {
+            Hoister { room: Room::in_loop(function, the_loop), hoisted: FxHashMap::default(), the_loop, function };
+        hoister.hoist_computations(&aliases);
+        if !the_loop.may_collect(hoister.function) {
             hoister.hoist_array_bases();
         }
         hoister.hoist_constants(symbols, cpu);
     }
 }
 
-/// About how many core and double-precision registers are free throughout the loop.
-fn room(function: &Function, the_loop: &InnerLoop) -> [usize; 2] {
-    let uses = the_loop.body.blocks.iter().flat_map(|&block| function[block].uses());
-    let invariants = uses.filter(|&value| the_loop.is_invariant(value) && function.constant(value).is_none());
-    let held: FxHashSet<_> = invariants.chain(function[the_loop.body.header].params.iter().copied()).collect();
-    let reals = held.iter().filter(|&&value| function.ty(value) == Type::Real).count();
-    // `lr` holds a value too, once the return address is saved.
-    let core = VALUES.iter().count() + 1;
-    [core.saturating_sub(held.len() - reals + TEMPORARIES), usize::from(REAL_REGISTERS / 2).saturating_sub(reals)]
+/// About how much more a loop can hold throughout.
+struct Room {
+    core_registers: usize,
+    real_registers: usize,
+    frame_words: u32,
+}
+
+impl Room {
+    fn in_loop(function: &Function, the_loop: &InnerLoop) -> Room {
+        let uses = the_loop.body.blocks.iter().flat_map(|&block| function[block].uses());
+        let invariants = uses.filter(|&value| the_loop.is_invariant(value) && function.constant(value).is_none());
+        let held: FxHashSet<_> = invariants.chain(function[the_loop.body.header].params.iter().copied()).collect();
+        let reals = held.iter().filter(|&&value| function.ty(value) == Type::Real).count();
+        // `lr` holds a value too, once the return address is saved.
+        let core = VALUES.iter().count() + 1;
+        Room {
+            core_registers: core.saturating_sub(held.len() - reals + TEMPORARIES),
+            real_registers: usize::from(REAL_REGISTERS / 2).saturating_sub(reals),
+            frame_words: if the_loop.runs_code(function) { space::MOST_CARRIED } else { u32::MAX },
+        }
+    }
+
+    fn take(&mut self, ty: Type) -> Option<()> {
+        let registers = if ty == Type::Real { &mut self.real_registers } else { &mut self.core_registers };
+        (*registers, self.frame_words) = (registers.checked_sub(1)?, self.frame_words.checked_sub(ty.words())?);
+        Some(())
+    }
 }
 
 struct Hoister<'a> {
     function: &'a mut Function,
     the_loop: &'a InnerLoop,
-    room: [usize; 2],
+    room: Room,
     hoisted: FxHashMap<(Op, Values), Value>,
 }
 
 impl Hoister<'_> {
-    /// The result of an instruction before the loop, if it is there already or is `free`, or a register is left.
-    fn before_loop(&mut self, op: Op, args: &[Value], ty: Type, free: bool) -> Option<Value> {
+    /// The result of an instruction before the loop, if it is there already or there is room for it.
+    fn before_loop(&mut self, op: Op, args: &[Value], ty: Type) -> Option<Value> {
         let key = (op, Values::from_slice(args));
         if let Some(&known) = self.hoisted.get(&key) {
             return Some(known);
         }
-        let room = &mut self.room[usize::from(ty == Type::Real)];
-        *room = room.checked_sub(usize::from(!free))?;
+        // The start of an array's elements takes the place of the array.
+        if ty != Type::Interior {
+            self.room.take(ty)?;
+        }
         let value = Builder::new(self.function, self.the_loop.before).value(op, args, ty);
         self.hoisted.insert(key, value);
         Some(value)
     }
 
-    fn hoist_computations(&mut self, sizes: bool) {
+    fn places(&self) -> Vec<(Block, usize)> {
+        let in_block = |&block: &Block| (0..self.function[block].insts.len()).map(move |position| (block, position));
+        self.the_loop.body.blocks.iter().flat_map(in_block).collect()
+    }
+
+    fn hoist_computations(&mut self, aliases: &Aliases) {
         let mut replacements = Replacements::default();
-        for &block in &self.the_loop.body.blocks {
-            for position in 0..self.function[block].insts.len() {
-                let inst = self.function[block].insts[position].clone();
-                let args: Values = inst.args.iter().map(|&arg| replacements.resolve(arg)).collect();
-                let is_invariant = inst.op.is_pure() && args.iter().all(|&arg| self.the_loop.is_invariant(arg));
-                if is_invariant || sizes && self.the_loop.measured_array(self.function, &inst).is_some() {
-                    let hoisted = self.before_loop(inst.op, &args, self.function.ty(inst.results[0]), false);
-                    hoisted.inspect(|&hoisted| replacements.insert(inst.results[0], hoisted));
-                }
+        for (block, position) in self.places() {
+            let mut inst = self.function[block].insts[position].clone();
+            replacements.apply(&mut inst.args);
+            let is_invariant = inst.args.iter().all(|&arg| self.the_loop.is_invariant(arg));
+            let is_steady_size = || self.the_loop.measured_array(self.function, aliases, &inst).is_some();
+            if is_invariant && (inst.is_speculable(self.function) || is_steady_size()) {
+                let hoisted = self.before_loop(inst.op, &inst.args, self.function.ty(inst.result()));
+                hoisted.inspect(|&hoisted| replacements.insert(inst.result(), hoisted));
             }
         }
         self.function.substitute(&replacements);
-        for &block in &self.the_loop.body.blocks {
-            self.function[block]
-                .insts
-                .retain(|inst| inst.results.first().is_none_or(|&result| replacements.resolve(result) == result));
-        }
+        let stays = |inst: &Inst| inst.results.iter().all(|&result| replacements.resolve(result) == result);
+        self.the_loop.body.blocks.iter().for_each(|&block| self.function[block].insts.retain(stays));
     }
 
     /// The start of the elements takes the place of the array, whose size is then read from there.
     fn hoist_array_bases(&mut self) {
         let mut bases = FxHashMap::default();
-        for reads_sizes in [false, true] {
-            for &block in &self.the_loop.body.blocks {
-                for position in 0..self.function[block].insts.len() {
-                    let inst = &self.function[block].insts[position];
-                    let Some(&array) = inst.args.first().filter(|&&array| self.the_loop.is_invariant(array)) else {
-                        continue;
-                    };
-                    let is_word =
-                        |value: Option<&Value>| value.is_some_and(|&value| self.function.ty(value) != Type::Real);
-                    let (op, base) = match inst.op {
-                        Op::Select(access) | Op::Update(access)
-                            if i32::from(access.stride) <= WORD && self.function.constant(inst.args[1]).is_none() =>
-                        {
-                            let (indexed, selects) = (Access { offset: 0, ..access }, matches!(inst.op, Op::Select(_)));
-                            let base = self
-                                .before_loop(Op::Address(access.offset), &[array], Type::Word, true)
-                                .expect("it is free");
-                            bases.insert(array, (base, access.offset));
-                            (if selects { Op::Read(indexed) } else { Op::Write(indexed) }, base)
-                        }
-                        Op::Load(Field::FIRST)
-                            if reads_sizes && is_word(inst.results.first()) && bases.contains_key(&array) =>
-                        {
-                            (Op::Read(Access::word_at(node::ARRAY_SIZE - bases[&array].1)), bases[&array].0)
-                        }
-                        _ => continue,
-                    };
-                    let inst = &mut self.function[block].insts[position];
-                    (inst.op, inst.args[0]) = (op, base);
-                }
+        for (block, position) in self.places() {
+            let (array, index, access, operation): (_, _, _, fn(Access) -> Op) =
+                match self.function[block].insts[position].view() {
+                    View::Select { array, index, access } => (array, index, access, Op::Read),
+                    View::Update { array, index, access, .. } => (array, index, access, Op::Write),
+                    _ => continue,
+                };
+            let is_indexed = i32::from(access.stride) <= WORD && self.function.constant(index).is_none();
+            if is_indexed
+                && self.the_loop.is_invariant(array)
+                && let Some(base) = self.before_loop(Op::Address(access.offset), &[array], Type::Interior)
+            {
+                bases.insert(array, (base, access.offset));
+                self.rebase(block, position, operation(Access { offset: 0, ..access }), base);
             }
         }
+        for (block, position) in self.places() {
+            if let View::Size { array } = self.function[block].insts[position].view()
+                && let Some(&(base, offset)) = bases.get(&array)
+            {
+                self.rebase(block, position, Op::Read(Access::word_at(node::ARRAY_SIZE - offset)), base);
+            }
+        }
+    }
+
+    /// Makes an operation on an array into one on memory. Both have their base first.
+    fn rebase(&mut self, block: Block, position: usize, op: Op, base: Value) {
+        let inst = &mut self.function[block].insts[position];
+        inst.op = op;
+        inst.args[0] = base;
     }
 
     fn hoist_constants(&mut self, symbols: &Symbols, cpu: Cpu) {
@@ -142,7 +166,7 @@ impl Hoister<'_> {
             for (op, args) in data.insts.iter_mut().map(|inst| (Some(inst.op), &mut inst.args)).chain(tested) {
                 for arg in args {
                     if self.function.constant(*arg).is_some_and(|constant| needs_register(op, constant)) {
-                        *arg = self.before_loop(Op::Hold, &[*arg], self.function.ty(*arg), false).unwrap_or(*arg);
+                        *arg = self.before_loop(Op::Hold, &[*arg], self.function.ty(*arg)).unwrap_or(*arg);
                     }
                 }
             }

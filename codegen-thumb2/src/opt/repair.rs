@@ -22,7 +22,7 @@ pub fn repair(
             (Some(&known), _) => return known,
             (None, &[only]) => block = only,
             (None, _) => {
-                let param = function.new_like(function.values[value]);
+                let param = function.new_value(function.ty(value));
                 function[block].params.push(param);
                 reaching.insert(block, param);
                 joins.push(block);

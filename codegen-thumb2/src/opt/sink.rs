@@ -1,63 +1,98 @@
 //! Moves loads and computations down into the one branch that uses them.
 //!
-//! A load passes no store and no safepoint, so it reads the same, and keeps its node alive no longer.
+//! Nothing passes a call or evaluation, so no frame waits with the operands. A load passes no write that may alias, so
+//! it finds the same, even if a heap check comes to stand at the start of its new block.
 
 use crate::ir::*;
 use smallvec::SmallVec;
+
+/// The blocks that use each value, once for each use.
+type Users = ValueMap<SmallVec<[Block; 2]>>;
 
 pub fn sink(function: &mut Function, favour_size: bool) {
     if function.blocks.len() == 1 {
         return;
     }
-    let (flow, cold) = (Flow::new(function), function.cold_blocks());
-    let mut users: ValueMap<SmallVec<[Block; 2]>> = function.value_map(SmallVec::new());
+    let mut users: Users = function.value_map(SmallVec::new());
     for (block, data) in &function.blocks {
         data.uses().filter(|&value| function.constant(value).is_none()).for_each(|value| users[value].push(block));
     }
+    let (flow, cold, aliases) = (Flow::new(function), function.cold_blocks(), Aliases::new(function));
+    let mut sinker = Sinker { flow, cold, aliases, users, favour_size };
     for block in function.blocks.keys() {
-        let data = &function[block];
-        if data.exit.targets.len() < 2 || data.exposes_address() {
-            continue;
-        }
-        let only_user = |users: &[Block]| {
-            let has_all = |&target: &Block| users.iter().all(|&user| flow.dominates(target, user));
-            data.exit.targets.iter().copied().find(has_all)
-        };
-        let is_fork = data.exit.targets.iter().filter(|&&target| !cold[target]).count() > 1;
-        let (mut moves, mut past_write) = (SmallVec::<[(usize, Block); 8]>::new(), false);
-        for (index, inst) in data.insts.iter().enumerate().rev().take_while(|entry| !entry.1.op.is_safepoint()) {
-            past_write |= inst.op.writes_memory();
-            let is_load = matches!(inst.op, Op::Load(_) | Op::Unbox | Op::Select(_));
-            let target =
-                (inst.op.is_pure() || is_load && !past_write).then(|| only_user(&users[inst.results[0]])).flatten();
-            // A load that shares an instruction with one that stays is free where it is.
-            let rides_along =
-                || !favour_size && neighbours(data, index).any(|other| users[other.results[0]].contains(&block));
-            if let Some(target) = target.filter(|&target| (is_fork || cold[target]) && !rides_along()) {
-                for &arg in &inst.args {
-                    users[arg].iter_mut().filter(|user| **user == block).take(1).for_each(|user| *user = target);
-                }
-                moves.push((index, target));
-            }
-        }
-        for (index, target) in moves {
-            let inst = function[block].insts.remove(index);
+        for (position, target) in sinker.plan(function, block) {
+            let inst = function[block].insts.remove(position);
             function[target].insts.insert(0, inst);
         }
     }
 }
 
-/// The loads of the words next to the one that an instruction loads.
-fn neighbours(block: &BlockData, index: usize) -> impl Iterator<Item = &Inst> {
-    let inst = &block.insts[index];
-    let touches = move |other: &&Inst| match (inst.op, other.op) {
-        (Op::Load(a), Op::Load(b)) => {
-            inst.args == other.args
-                && a.word.abs_diff(b.word) == 1
-                && a.location().0 == b.location().0
-                && a.word * b.word != 0
+struct Sinker {
+    flow: Flow,
+    cold: BlockMap<bool>,
+    aliases: Aliases,
+    users: Users,
+    favour_size: bool,
+}
+
+impl Sinker {
+    /// The most writes that a load is checked against.
+    const MOST_WRITES: usize = 8;
+
+    /// The positions of the instructions to move, the last first, and where each goes.
+    fn plan(&mut self, function: &Function, block: Block) -> SmallVec<[(usize, Block); 8]> {
+        let (data, mut moves) = (&function[block], SmallVec::new());
+        if data.exit.targets.len() < 2 {
+            return moves;
         }
-        _ => false,
+        let mut writes: SmallVec<[&Inst; Self::MOST_WRITES]> = SmallVec::new();
+        for (position, inst) in data.insts.iter().enumerate().rev().take_while(|(_, inst)| !inst.op.is_safepoint()) {
+            if inst.op.writes_memory() {
+                writes.push(inst);
+            }
+            let may_move = inst.op.is_pure() || self.finds_the_same(function, inst, &writes);
+            if may_move && let Some(target) = self.better_place(data, block, position) {
+                for &arg in &inst.args {
+                    self.users[arg].iter_mut().find(|user| **user == block).into_iter().for_each(|user| *user = target);
+                }
+                moves.push((position, target));
+            }
+        }
+        moves
+    }
+
+    /// Whether an instruction is a load that these writes leave alone.
+    fn finds_the_same(&self, function: &Function, inst: &Inst, writes: &[&Inst]) -> bool {
+        let place = inst.place_read(function).filter(|&place| place != Place::Anywhere && inst.op.is_removable());
+        let is_safe = |place| writes.iter().all(|write| !self.aliases.may_change(function, write, place));
+        writes.len() <= Self::MOST_WRITES && place.is_some_and(is_safe)
+    }
+
+    /// The target that has all uses of an instruction, if the paths through the others gain by doing without it.
+    fn better_place(&self, data: &BlockData, block: Block, position: usize) -> Option<Block> {
+        let users = &self.users[data.insts[position].result()];
+        let has_all_uses = |&target: &Block| users.iter().all(|&user| self.flow.dominates(target, user));
+        let target = data.exit.targets.iter().copied().find(has_all_uses)?;
+        let is_fork = data.exit.targets.iter().filter(|&&target| !self.cold[target]).count() > 1;
+        // A load that shares an instruction with one that stays is free where it is.
+        let rides_along = neighbours(data, position).any(|other| self.users[other.result()].contains(&block));
+        ((is_fork || self.cold[target]) && (self.favour_size || !rides_along)).then_some(target)
+    }
+}
+
+/// The loads of the fields next to the one that an instruction loads, just before and after it.
+fn neighbours(block: &BlockData, position: usize) -> impl Iterator<Item = &Inst> {
+    let loaded_field = |inst: &Inst| match inst.view() {
+        View::Load { node, field } if field != Field::HEADER => Some((node, field.location())),
+        _ => None,
     };
-    block.insts[index.saturating_sub(1)..block.insts.len().min(index + 2)].iter().filter(touches)
+    let own = loaded_field(&block.insts[position]);
+    let touches = move |other: &&Inst| {
+        own.zip(loaded_field(other)).is_some_and(
+            |((node, (in_block, offset)), (other, (other_in_block, other_offset)))| {
+                (node, in_block) == (other, other_in_block) && (offset - other_offset).abs() == crate::abi::WORD
+            },
+        )
+    };
+    block.insts[position.saturating_sub(1)..block.insts.len().min(position + 2)].iter().filter(touches)
 }

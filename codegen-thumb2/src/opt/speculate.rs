@@ -1,91 +1,147 @@
-//! Finds the thunks that are cheaper to run than to build.
+//! Finds the thunks that are cheaper to run than to build, for [`super::simplify`] to run on the spot.
 //!
-//! Such a thunk's code is one short block that cannot fail: no call, index or division by a variable. It evaluates
-//! only its own fields, so where those are evaluated already, [`super::simplify`] runs it on the spot.
+//! Such a thunk's code is one short block that cannot fail or loop: no call, no indexing, and no division by a
+//! variable. It looks only into its own fields, and each of those must be *known* to be evaluated where the thunk is
+//! built. That the code does not evaluate a field proves nothing, since in a cyclic `where` the field is filled later.
+//! What it loads from a field is not looked into, for the same reason.
+//!
+//! Its result holds no pointer that the thunk did not lead to, and takes at most twice the thunk's words.
 
 use crate::abi::node;
+use crate::analysis::{space, uses};
 use crate::ir::*;
 use cranelift_entity::SecondaryMap;
+use std::sync::Arc;
 
 /// The most that a thunk may cost, in instructions and words allocated.
 const DEAREST: u32 = 10;
+/// The most instructions in code that may be so cheap. Loading and evaluating the fields is free.
+const LONGEST: usize = 2 * DEAREST as usize;
 
 pub struct Template {
     /// Takes the thunk's fields, and returns a node that serves in its place.
     pub function: Function,
-    /// The fields that must be evaluated.
-    pub evaluates: Vec<usize>,
+    /// The indices of the fields that it looks into.
+    pub inspected: Vec<usize>,
 }
 
-pub type Templates = SecondaryMap<Symbol, Option<std::sync::Arc<Template>>>;
+pub type Templates = SecondaryMap<Symbol, Option<Arc<Template>>>;
 
 pub fn find_templates(program: &Program) -> Templates {
     let mut templates = Templates::new();
     for (symbol, function) in program.functions() {
-        templates[symbol] = template(function).map(Into::into);
+        templates[symbol] = template(&program.symbols, function).map(Arc::new);
     }
     templates
 }
 
-fn template(thunk: &Function) -> Option<Template> {
+fn template(symbols: &Symbols, thunk: &Function) -> Option<Template> {
     let Entry::Thunk { arity, .. } = thunk.entry else { return None };
-    let block = Some(&thunk[Block::ENTRY])
-        .filter(|block| thunk.blocks.len() == 1 && block.insts.len() as u32 <= 2 * DEAREST)?;
-    let (root, (pointers, unboxed)) = (block.params[0], node::thunk_shape(arity));
-    let mut function = thunk.clone();
-    let (mut insts, mut fields) = (Vec::new(), Vec::new());
-    let mut result = match (block.exit.kind, &block.exit.args[..]) {
-        (ExitKind::Return, &[returned]) if returned == root => None,
-        (ExitKind::TailUpdate, &[value, updated]) if updated == root && value != root => Some(value),
-        _ => return None,
-    };
-    for inst in &block.insts {
-        let on_root = inst.args.first() == Some(&root);
-        if inst.args[usize::from(on_root)..].contains(&root) || result.is_some() && block.exit.kind == ExitKind::Return
-        {
-            return None;
-        }
-        match inst.op {
-            Op::Load(field) if on_root && field.word > 0 => fields.push((field.word, inst.results[0])),
-            Op::BlackHole if on_root => {}
-            Op::Fill(form @ (Form::Inline | Form::Split)) if on_root && result.is_none() => {
-                result = Some(function.new_value(Type::Node));
-                insts.push(Inst::new(Op::Allocate(form), &inst.args[1..], result.as_slice()));
-            }
-            Op::Copy if on_root && result.is_none() => {
-                // The node that it evaluates last, only to become it, may as well stay lazy.
-                insts.pop_if(|last: &mut Inst| last.op == Op::Evaluate && last.args[0] == inst.args[1]);
-                result = Some(inst.args[1]);
-            }
-            Op::Evaluate | Op::Unbox | Op::Load(_) | Op::Allocate(Form::Inline | Form::Split) if !on_root => {
-                insts.push(inst.clone())
-            }
-            op if op.is_pure() && !matches!(op, Op::Real(RealOp::Div | RealOp::Sqrt)) => insts.push(inst.clone()),
-            _ => return None,
-        }
+    let block = &thunk[Block::ENTRY];
+    if thunk.blocks.len() > 1 || block.insts.len() > LONGEST || !uses::lets_go_of_thunk(symbols, thunk) {
+        return None;
     }
-    let params = parameters(&mut function, &fields, pointers as u16, (pointers + unboxed) as u16)?;
-    let position = |inst: &Inst| params.iter().position(|&param| param == inst.args[0]);
-    let inspects = |inst: &&Inst| matches!(inst.op, Op::Evaluate | Op::Unbox | Op::Load(_));
-    // Even a strict field may hold a node that is yet to be filled, so only the thunk's own fields are looked into.
-    insts.iter().filter(inspects).all(|inst| position(inst).is_some()).then_some(())?;
-    let evaluates = insts.iter().filter(|inst| inst.op == Op::Evaluate).filter_map(position).collect();
-    let cost = |inst: &Inst| match inst.op {
-        Op::Allocate(_) => function.words(&inst.args),
-        op => u32::from(op != Op::Evaluate),
-    };
-    (insts.iter().map(cost).sum::<u32>() <= DEAREST).then_some(())?;
-    function[Block::ENTRY] = BlockData { params, insts, exit: Exit::leave(ExitKind::Return, &[result?]) };
-    Some(Template { function, evaluates })
+    let (pointers, unboxed) = node::thunk_shape(arity);
+    let mut extraction = Extraction::new(thunk);
+    block.insts.iter().try_for_each(|inst| extraction.take(inst))?;
+    let result = extraction.result(&block.exit)?;
+    let params = extraction.parameters(pointers, unboxed)?;
+    let Extraction { mut function, body, .. } = extraction;
+
+    let looks_into = |&(_, role): &(Value, Role)| matches!(role, Role::Inspected | Role::Evaluated);
+    let field_index = |(node, _)| params.iter().position(|&param| param == node);
+    let inspected = body.iter().flat_map(Inst::operands).filter(looks_into).map(field_index).collect::<Option<_>>()?;
+
+    let allocated: u32 = body.iter().map(|inst| inst.allocated_words(&function)).sum();
+    let computations = body.iter().filter(|inst| !matches!(inst.op, Op::Evaluate | Op::Allocate(_))).count() as u32;
+    if allocated + computations > DEAREST || allocated > space::MOST_GROWTH * Form::Thunk.words(pointers + unboxed) {
+        return None;
+    }
+    function[Block::ENTRY] = BlockData { params, insts: body, exit: Exit::leave(ExitKind::Return, &[result]) };
+    Some(Template { function, inspected })
 }
 
-/// A value for each field: the one that the code loads it into, if it does.
-fn parameters(function: &mut Function, loaded: &[(u16, Value)], pointers: u16, words: u16) -> Option<Values> {
-    let (mut params, mut word) = (Values::new(), 1);
-    while word <= words {
-        let unused = || function.new_value(if word <= pointers { Type::Node } else { Type::Word });
-        params.push(loaded.iter().find(|field| field.0 == word).map(|field| field.1).unwrap_or_else(unused));
-        word += function.ty(params[params.len() - 1]).words() as u16;
+/// Turns a thunk's code into code that has no thunk. Each step gives None if that cannot be done.
+struct Extraction {
+    function: Function,
+    root: Value,
+    /// The words of the thunk that the code loads, with what it loads them into.
+    loaded: Vec<(u16, Value)>,
+    body: Vec<Inst>,
+    /// What the root has been overwritten with.
+    value: Option<Value>,
+}
+
+impl Extraction {
+    fn new(thunk: &Function) -> Extraction {
+        Extraction {
+            function: thunk.clone(),
+            root: thunk.params()[0],
+            loaded: Vec::new(),
+            body: Vec::new(),
+            value: None,
+        }
     }
-    loaded.iter().all(|field| params.contains(&field.1)).then_some(params)
+
+    fn take(&mut self, inst: &Inst) -> Option<()> {
+        if self.value.is_some() {
+            return None;
+        }
+        match inst.args.iter().filter(|&&arg| arg == self.root).count() {
+            0 => self.is_harmless(inst).then(|| self.body.push(inst.clone())),
+            1 => self.take_use_of_root(inst),
+            _ => None,
+        }
+    }
+
+    fn is_harmless(&self, inst: &Inst) -> bool {
+        match inst.op {
+            Op::Evaluate | Op::Unbox | Op::Load(_) | Op::Size => true,
+            Op::Allocate(form) => form.is_evaluated(),
+            // These take longer than building a thunk.
+            Op::Real(RealOp::Div | RealOp::Sqrt) => false,
+            _ => inst.is_speculable(&self.function),
+        }
+    }
+
+    fn take_use_of_root(&mut self, inst: &Inst) -> Option<()> {
+        match inst.view() {
+            View::Load { field, .. } if field != Field::HEADER => self.loaded.push((field.word, inst.result())),
+            View::BlackHole { .. } => {}
+            View::Fill { form, node, contents, .. } if node == self.root && form.is_evaluated() => {
+                let value = self.function.new_value(Type::Node);
+                self.body.push(Inst::new(Op::Allocate(form), contents, &[value]));
+                self.value = Some(value);
+            }
+            View::Copy { node, source } if node == self.root => {
+                // The node that it evaluates last, only to become it, may as well stay lazy.
+                self.body.pop_if(|last| matches!(last.view(), View::Evaluate { node } if node == source));
+                self.value = Some(source);
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn result(&self, exit: &Exit) -> Option<Value> {
+        match (exit.view(), self.value) {
+            (ExitView::Return { results: &[returned] }, Some(value)) if returned == self.root => Some(value),
+            (ExitView::TailUpdate { node, root }, None) if root == self.root && node != root => Some(node),
+            _ => None,
+        }
+    }
+
+    /// A value for each field: the one that the code loads it into, if it does.
+    fn parameters(&mut self, pointers: u32, unboxed: u32) -> Option<Values> {
+        let (mut params, mut word) = (Values::new(), 1);
+        while word <= pointers + unboxed {
+            let param = match self.loaded.iter().find(|&&(loaded, _)| u32::from(loaded) == word) {
+                Some(&(_, value)) => value,
+                None => self.function.new_value(if word <= pointers { Type::Node } else { Type::Word }),
+            };
+            params.push(param);
+            word += self.function.ty(param).words();
+        }
+        self.loaded.iter().all(|(_, value)| params.contains(value)).then_some(params)
+    }
 }

@@ -1,4 +1,6 @@
 //! Turns a chain of comparisons of one word with constants into tables and a binary search.
+//!
+//! The blocks of a chain do nothing but compare, and of equal constants the first is kept, so the same case is taken.
 
 use crate::ir::*;
 
@@ -35,9 +37,13 @@ pub fn build_switches(function: &mut Function) {
 
 /// The word that a block compares with a constant, that case, and where it goes otherwise.
 fn comparison(function: &Function, block: Block) -> Option<(Value, Case, Block)> {
-    let exit = &function[block].exit;
-    let matching = [Test::EQUAL, Test::UNEQUAL].iter().position(|&test| exit.kind == ExitKind::Branch(test))?;
-    Some((exit.args[0], (function.as_int(exit.args[1])?, exit.targets[matching]), exit.targets[1 - matching]))
+    let ExitView::Branch { test, left, right, holds, fails } = function[block].exit.view() else { return None };
+    let (equal, unequal) = match test {
+        Test::EQUAL => (holds, fails),
+        Test::UNEQUAL => (fails, holds),
+        _ => return None,
+    };
+    Some((left, (function.as_int(right)?, equal), unequal))
 }
 
 /// The cases ascend.

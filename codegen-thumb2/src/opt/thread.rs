@@ -1,6 +1,7 @@
 //! Copies a short block into the blocks that jump to it, where what they pass decides its branch.
 //!
-//! So a function that returned a Bool or a constructor, once inlined, goes straight to the case that it picked.
+//! So a function that returned a Bool or a constructor, once inlined, goes straight to the case that it picked. Each
+//! path runs the same instructions as before, in the same order.
 
 use super::repair::{repair, split_edge};
 use crate::ir::*;
@@ -22,43 +23,43 @@ pub fn thread_jumps(function: &mut Function, exits: bool) -> bool {
 }
 
 fn find_block(function: &Function, exits: bool) -> Option<Block> {
-    let is_short = |block: &BlockData| !block.params.is_empty() && block.insts.len() <= LONGEST;
+    let is_short = |block: &BlockData| {
+        !block.params.is_empty() && block.insts.len() <= LONGEST && !block.insts.iter().any(|inst| inst.op.is_call())
+    };
     if !function.blocks.values().skip(1).any(is_short) {
         return None;
     }
     let predecessors = function.predecessors();
     function.blocks.keys().skip(1).find(|&block| {
         let (data, ways_in) = (&function[block], &predecessors[block]);
-        if !is_short(data) || ways_in.len() < 2 || ways_in.iter().any(|&from| from >= block) || data.exposes_address() {
-            return false;
-        }
-        let is_call = |inst: &Inst| matches!(inst.op, Op::Call(_));
-        match data.exit.kind {
-            _ if data.insts.iter().any(is_call) => false,
-            ExitKind::Branch(_) => ways_in.iter().any(|&from| decides(function, from, block)),
-            ExitKind::Return => exits && data.insts.iter().all(|inst| inst.op != Op::Evaluate) || data.insts.is_empty(),
-            _ => false,
-        }
+        let is_join = ways_in.len() > 1 && ways_in.iter().all(|&from| from < block);
+        is_join
+            && is_short(data)
+            && match data.exit.kind {
+                ExitKind::Branch(_) => ways_in.iter().any(|&from| decides(function, from, block)),
+                ExitKind::Return => {
+                    data.insts.is_empty() || exits && !data.insts.iter().any(|inst| inst.op.runs_code())
+                }
+                _ => false,
+            }
     })
 }
 
-/// Whether the branch of `block` follows from constants and new nodes when it is reached from `from`.
+/// Whether the branch of `block` is likely to follow from constants and new nodes when it is reached from `from`.
 fn decides(function: &Function, from: Block, block: Block) -> bool {
-    let defined_by =
-        |value: Value| function[from].insts.iter().rev().find(|inst| inst.results.contains(&value)).map(|inst| inst.op);
     let is_telling = |arg: Value| {
+        let definition = function[from].insts.iter().rev().find(|inst| inst.results.contains(&arg));
         function.constant(arg).is_some()
-            || matches!(defined_by(arg), Some(Op::Allocate(Form::Inline | Form::Split) | Op::Compare(_)))
+            || matches!(definition.map(|inst| inst.op), Some(Op::Allocate(Form::Inline | Form::Split) | Op::Compare(_)))
     };
     let passed = function[block].params.iter().zip(&function[from].exit.args);
-    let mut known: Values = passed.filter(|pair| is_telling(*pair.1)).map(|pair| *pair.0).collect();
+    let mut known: Values = passed.filter(|&(_, &arg)| is_telling(arg)).map(|(&param, _)| param).collect();
     let are_known = |known: &Values, args: &[Value]| {
         args.iter().all(|arg| known.contains(arg) || function.constant(*arg).is_some())
     };
     for inst in &function[block].insts {
-        if (inst.op.is_pure() || matches!(inst.op, Op::Evaluate | Op::Load(Field::HEADER) | Op::Unbox))
-            && are_known(&known, &inst.args)
-        {
+        let would_fold = inst.op.is_pure() || matches!(inst.op, Op::Evaluate | Op::Load(Field::HEADER) | Op::Unbox);
+        if would_fold && are_known(&known, &inst.args) {
             known.extend_from_slice(&inst.results);
         }
     }
@@ -74,7 +75,7 @@ fn copy_into_predecessors(function: &mut Function, block: Block) {
             original.params.iter().copied().zip(function[from].exit.args.iter().copied()).collect();
         let mut copy = original.clone();
         let results = original.insts.iter().flat_map(|inst| &inst.results);
-        renamed.extend(results.map(|&result| (result, function.new_like(function.values[result]))));
+        renamed.extend(results.map(|&result| (result, function.new_value(function.ty(result)))));
         copy.rename(|value| renamed.get(&value).copied().unwrap_or(value));
         copy.exit.targets.iter_mut().for_each(|target| *target = split_edge(function, *target));
         let home = function.blocks.push(BlockData { params: Values::new(), ..copy });

@@ -1,80 +1,94 @@
 //! Passes a block the fields of a node instead of the node, where every way in builds such a node just for that.
+//!
+//! The node is then built in the block, for [`super::escape`] to remove. Nothing else saw it before the jump, unless it
+//! is a box, which never changes, so that a second one is as good.
 
-use super::contents;
+use crate::analysis::{contents, space, uses};
 use crate::ir::*;
 
 /// The most fields that replace one parameter.
 const MOST_FIELDS: usize = 8;
 
-/// Returns whether it changed anything. The node is then built in the block, for [`super::virtualise`] to remove.
+/// A node that a jump passes.
+struct Built {
+    form: Form,
+    header: Value,
+    fields: Values,
+}
+
+/// Returns whether it changed anything.
 pub fn unbox_parameters(symbols: &Symbols, function: &mut Function) -> bool {
+    if function.blocks.values().skip(1).all(|block| block.params.is_empty()) {
+        return false;
+    }
     let mut opened = function.value_map(false);
-    for inst in function.insts() {
-        match inst.op {
-            Op::Load(_) | Op::Unbox | Op::Evaluate => opened[inst.args[0]] = true,
-            Op::Copy => opened[inst.args[1]] = true,
-            _ => {}
-        }
+    for (node, role) in function.insts().flat_map(Inst::operands) {
+        opened[node] |= matches!(role, Role::Inspected | Role::Evaluated);
     }
     if !function.blocks.values().skip(1).flat_map(|block| &block.params).any(|&param| opened[param]) {
         return false;
     }
-    let (predecessors, uses) = (function.predecessors(), function.use_counts());
-    let mut changed = false;
+    let finder = Finder { symbols, uses: function.use_counts(), overwritten: uses::overwritten(function) };
+    let (predecessors, mut changed) = (function.predecessors(), false);
     for block in function.blocks.keys().skip(1) {
         for index in (0..function[block].params.len()).rev() {
-            let param = function[block].params[index];
-            if opened[param] {
-                let built =
-                    predecessors[block].iter().map(|&from| built_for_jump(symbols, function, &uses, from, index));
-                changed |= built
-                    .collect::<Option<Vec<_>>>()
-                    .is_some_and(|built| replace(function, block, &predecessors[block], index, &built));
+            if !opened[function[block].params[index]] {
+                continue;
+            }
+            let built = predecessors[block].iter().map(|&from| finder.built_for_jump(function, from, index));
+            if let Some(built) = built.collect::<Option<Vec<_>>>().filter(|built| are_alike(function, built)) {
+                replace(function, block, &predecessors[block], index, &built);
+                changed = true;
             }
         }
     }
     changed
 }
 
-/// The form and contents of a jump's argument, if it is a static box or is built for that alone.
-fn built_for_jump(
-    symbols: &Symbols,
-    function: &mut Function,
-    uses: &ValueMap<u32>,
-    from: Block,
-    index: usize,
-) -> Option<(Form, Values)> {
-    let arg = function[from].exit.args[index];
-    if let Some(constant @ Constant::Boxed(..)) = function.constant(arg) {
-        return Some((Form::Inline, contents::of_constant(symbols, constant, function)?));
-    }
-    let inst = function[from].insts.iter().rev().find(|inst| inst.results.contains(&arg))?;
-    let Op::Allocate(form @ (Form::Inline | Form::Split)) = inst.op else { return None };
-    let is_box = function.constant(inst.args[0]).is_some_and(|header| contents::box_of(symbols, header).is_some());
-    (inst.args.len() <= 1 + MOST_FIELDS && (uses[arg] == 1 || is_box) && !function[from].exposes_address())
-        .then(|| (form, inst.args.clone()))
+struct Finder<'a> {
+    symbols: &'a Symbols,
+    uses: ValueMap<u32>,
+    overwritten: ValueMap<bool>,
 }
 
-fn replace(
-    function: &mut Function,
-    block: Block,
-    predecessors: &[Block],
-    index: usize,
-    built: &[(Form, Values)],
-) -> bool {
-    let (form, model) = &built[0];
-    if !built.iter().all(|(_, contents)| contents[0] == model[0] && function.types(contents).eq(function.types(model)))
-    {
-        return false;
+impl Finder<'_> {
+    /// A jump's argument, if it is a static box or may as well be built after the jump.
+    fn built_for_jump(&self, function: &mut Function, from: Block, index: usize) -> Option<Built> {
+        let arg = function[from].exit.args[index];
+        if let Some(constant @ Constant::Boxed(..)) = function.constant(arg) {
+            let contents = contents::of_constant(self.symbols, constant, function)?;
+            let (&header, fields) = contents.split_first()?;
+            return Some(Built { form: Form::Inline, header, fields: Values::from_slice(fields) });
+        }
+        let insts = &function[from].insts;
+        let position = insts.iter().rposition(|inst| inst.results.contains(&arg))?;
+        let View::Allocate { form, header, fields, .. } = insts[position].view() else { return None };
+        let is_lasting_box = contents::box_of(self.symbols, function, header).is_some() && !self.overwritten[arg];
+        let may_move =
+            (self.uses[arg] == 1 || is_lasting_box) && space::may_delay(function, form, fields, &insts[position..]);
+        (form.is_evaluated() && fields.len() <= MOST_FIELDS && may_move).then(|| Built {
+            form,
+            header,
+            fields: Values::from_slice(fields),
+        })
     }
-    for (&from, (_, contents)) in predecessors.iter().zip(built) {
+}
+
+fn are_alike(function: &Function, built: &[Built]) -> bool {
+    let is_like =
+        |a: &Built, b: &Built| a.header == b.header && function.types(&a.fields).eq(function.types(&b.fields));
+    built.iter().all(|other| is_like(&built[0], other))
+}
+
+fn replace(function: &mut Function, block: Block, predecessors: &[Block], index: usize, built: &[Built]) {
+    for (&from, node) in predecessors.iter().zip(built) {
         function[from].exit.args.remove(index);
-        function[from].exit.args.extend_from_slice(&contents[1..]);
+        function[from].exit.args.extend_from_slice(&node.fields);
     }
-    let fields: Values = model[1..].iter().map(|&field| function.new_value(function.ty(field))).collect();
+    let model = &built[0];
+    let fields: Values = model.fields.iter().map(|&field| function.new_value(function.ty(field))).collect();
     let data = &mut function[block];
     let node = data.params.remove(index);
     data.params.extend_from_slice(&fields);
-    data.insts.insert(0, Inst::new(Op::Allocate(*form), &[&model[..1], &fields[..]].concat(), &[node]));
-    true
+    data.insts.insert(0, Inst::new(Op::Allocate(model.form), &[&[model.header], &fields[..]].concat(), &[node]));
 }

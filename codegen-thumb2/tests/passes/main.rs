@@ -1,113 +1,101 @@
-//! Each optional pass has a module in `abc`, and a snapshot of what that becomes without the pass and with it.
+//! Tests of the passes and of the verifier, as files of IR. Comments at the top of a file say what to check:
+//!
+//! - `run: LEVEL PASS...` runs just these passes. The result has a snapshot.
+//! - `has: TEXT` and `lacks: TEXT` are about that result. A `|` separates texts that are on consecutive lines.
+//! - `refused: TEXT` is part of what the verifier says.
 
-use View::{After, Assembly};
-use codegen_thumb2::Level::{self, O1, O2, Os};
-use codegen_thumb2::{Options, Scope, assembly, elf, layout, machine_step_names, optional_pass_names};
+mod shrinking;
+
+use codegen_thumb2::{Level, Options, machine_step_names, optional_pass_names, run_passes};
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-/// What a snapshot shows.
-#[derive(Clone, Copy)]
-enum View {
-    /// The IR after a later pass, which runs whether or not the one under test does.
-    After(&'static str),
-    Assembly,
+struct Case {
+    name: String,
+    text: String,
 }
 
-/// Makes a test of each row: the pass, with `_` for `-`, its level, its view, and passes that would clutter that.
-macro_rules! cases {
-    ($($name:ident: $level:expr, $view:expr $(, without $other:literal)*;)*) => {
-        const CASES: &[&str] = &[$(stringify!($name)),*];
+impl Case {
+    fn all_in(folder: &str) -> Vec<Case> {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/passes").join(folder);
+        let paths: BTreeSet<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+        assert!(!paths.is_empty());
+        let read = |path: &Path| Case {
+            name: path.file_stem().unwrap().to_str().unwrap().to_owned(),
+            text: fs::read_to_string(path).unwrap(),
+        };
+        paths.iter().map(|path| read(path)).collect()
+    }
 
-        $(#[test]
-        fn $name() {
-            let snapshot = effect(&pass_of(stringify!($name)), $level, $view, &[$($other),*]);
-            insta::with_settings!({ omit_expression => true }, { insta::assert_snapshot!(snapshot) });
-        })*
-    };
+    fn directives(&self, name: &str) -> Vec<&str> {
+        let prefix = format!("; {name}: ");
+        self.text.lines().filter_map(|line| line.strip_prefix(&prefix)).collect()
+    }
+
+    fn run(&self, only: impl Fn(&str) -> bool) -> String {
+        let mut words = self.directives("run")[0].split(' ');
+        let levels = [Level::O0, Level::O1, Level::O2, Level::Os];
+        let level = words.next().and_then(|word| levels.into_iter().find(|level| format!("{level:?}") == word));
+        let options = Options { level: level.unwrap(), verify: true, ..Options::default() };
+        let passes: Vec<_> = words.filter(|pass| only(pass)).collect();
+        run_passes(&self.text, &passes, &options).unwrap_or_else(|fault| panic!("{}: {fault}", self.name))
+    }
+
+    /// The pass that it is named after.
+    fn pass(&self) -> &str {
+        self.name.split('.').next().unwrap()
+    }
 }
 
-cases! {
-    loops: O1, After("switch");
-    reals: O1, After("switch");
-    escape: O1, After("switch"), without "sink";
-    simplify: O1, After("switch");
-    inline: Os, After("switch");
-    statics: Os, After("switch");
-    specialise: O2, After("switch"), without "base-cases";
-    entries: O1, After("switch");
-    accumulate: O2, After("switch"), without "base-cases";
-    base_cases: O2, After("switch");
-    conventions: Os, After("switch");
-    bounds: O2, After("switch");
-    headers: O2, After("switch");
-    sink: O1, After("switch");
-    switch: O1, After("lower");
-    hoist: O2, After("lower");
-    thread: Os, After("switch");
-    unbox: Os, After("switch");
-    speculate: Os, After("switch");
-    merge: Os, Assembly;
-    outline: Os, Assembly;
+fn has_lines(text: &str, wanted: &str) -> bool {
+    let (lines, wanted): (Vec<_>, Vec<_>) = (text.lines().collect(), wanted.split(" | ").collect());
+    lines.windows(wanted.len()).any(|lines| lines.iter().zip(&wanted).all(|(line, part)| line.contains(part)))
 }
 
 #[test]
-fn every_optional_pass_has_a_case() {
-    let optional = optional_pass_names().into_iter().filter(|&pass| machine_step_names().all(|step| step != pass));
-    let covered: BTreeSet<_> = CASES.iter().map(|name| pass_of(name)).collect();
-    assert_eq!(covered, optional.map(String::from).collect());
-}
-
-fn pass_of(case: &str) -> String {
-    case.replace('_', "-")
-}
-
-/// The pass's module without the pass and with it. The two must differ, in the view and as objects.
-fn effect(pass: &str, level: Level, view: View, others: &[&str]) -> String {
-    let abc = fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/passes/abc/{pass}.abc"))).unwrap();
-    let [without, with] = [&[others, &[pass]].concat(), others].map(|disabled| compile(&abc, level, view, disabled));
-    assert_ne!(without.shown, with.shown, "`{pass}` changes nothing that the snapshot shows");
-    assert!(without.object != with.object, "`{pass}` does not change the object");
-    [without, with].map(|output| format!("; {}\n\n{}", output.flags, output.shown)).join("\n\n")
-}
-
-struct Output {
-    /// The options, as the command line has them.
-    flags: String,
-    shown: String,
-    object: Vec<u8>,
-}
-
-fn compile(abc: &[u8], level: Level, view: View, disabled: &[&str]) -> Output {
-    let options = Options {
-        level,
-        verify: true,
-        disabled_passes: disabled.iter().map(|&pass| pass.to_owned()).collect(),
-        dump_after: if let After(pass) = view { vec![pass.to_owned()] } else { Vec::new() },
-        ..Options::default()
-    };
-    let compiled = codegen_thumb2::compile(&[&abc_parser::parse(abc).unwrap()], Scope::Module, &options).unwrap();
-    assert!(compiled.warnings.is_empty(), "{:?}", compiled.warnings);
-    let image = layout::lay_out(compiled.object);
-    let shown = match view {
-        After(pass) => compiled.dumps.strip_prefix(&format!("; after {pass}\n")).unwrap().trim().to_owned(),
-        Assembly => names_and_instructions(&assembly::write(&image)),
-    };
-    let flags = disabled.iter().fold(format!("-{level:?}"), |flags, pass| format!("{flags} --disable {pass}"));
-    Output { flags, shown, object: elf::write(&image) }
-}
-
-/// Leaves out directives, and the definitions of local labels.
-fn names_and_instructions(assembly: &str) -> String {
-    let lines = assembly.lines().filter(|line| !line.trim_start().starts_with('.'));
-    lines.map(unnumbered).collect::<Vec<_>>().join("\n")
-}
-
-/// The number of an outlined routine depends on how many symbols the runtime has.
-fn unnumbered(line: &str) -> String {
-    match line.split_once("shared.") {
-        Some((before, after)) => format!("{before}shared.N{}", after.trim_start_matches(|c: char| c.is_ascii_digit())),
-        None => line.to_owned(),
+fn passes_do_what_their_files_say() {
+    for case in Case::all_in("ir") {
+        let result = case.run(|_| true);
+        for (directive, expected) in [("has", true), ("lacks", false)] {
+            for text in case.directives(directive) {
+                assert_eq!(has_lines(&result, text), expected, "{}: {directive}: {text}\n{result}", case.name);
+            }
+        }
+        insta::with_settings!({ omit_expression => true, prepend_module_to_snapshot => false }, {
+            insta::assert_snapshot!(case.name.as_str(), result);
+        });
     }
+}
+
+#[test]
+fn what_is_printed_parses_as_the_same() {
+    for case in Case::all_in("ir") {
+        let result = case.run(|_| true);
+        assert_eq!(run_passes(&result, &[], &Options::default()), Ok(result), "{}", case.name);
+    }
+}
+
+#[test]
+fn every_optional_pass_has_a_case_that_it_changes() {
+    let cases = Case::all_in("ir");
+    let on_machine_code: Vec<_> = machine_step_names().chain(shrinking::PASSES).collect();
+    for pass in optional_pass_names().into_iter().filter(|pass| !on_machine_code.contains(pass)) {
+        let case = cases.iter().find(|case| case.name == pass).unwrap_or_else(|| panic!("`{pass}` has no case"));
+        assert_ne!(case.run(|other| other != case.pass()), case.run(|_| true), "`{pass}` changes nothing");
+    }
+}
+
+#[test]
+fn the_verifier_refuses_faulty_ir() {
+    for case in Case::all_in("verifier") {
+        let fault = run_passes(&case.text, &[], &Options::default()).expect_err(&case.name);
+        assert!(fault.contains(case.directives("refused")[0]), "{}: {fault}", case.name);
+    }
+}
+
+#[test]
+fn text_that_is_not_ir_is_refused_with_its_line() {
+    let fault = run_passes("function f\n  b0():\n    v1: word = int[plus] 1, 2", &[], &Options::default());
+    assert_eq!(fault, Err("line 3: `v1: word = int[plus] 1, 2` is not IR".to_owned()));
 }

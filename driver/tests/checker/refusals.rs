@@ -22,6 +22,12 @@ fn refused(body: &str, message: &str) {
     assert!(errors.contains(message), "{errors}");
 }
 
+#[track_caller]
+fn refused_as_a_module(body: &str, message: &str) {
+    let errors = compile(&module(body), None, &Options::default()).expect_err(body);
+    assert!(errors.contains(message), "{errors}");
+}
+
 #[test]
 fn stack_depths() {
     refused("pop_a 1", "line 8: this needs 1 values on the A stack, which holds 0");
@@ -56,7 +62,7 @@ fn calls_agree_with_the_runtime() {
 
 #[test]
 fn entries_fit_the_calls_that_the_runtime_makes() {
-    refused(".desc f _ RtoAC 1 0 \"f\"", "line 8: `RtoAC` takes `0 2 r`, but gets `2 0`");
+    refused(".desc f _ RtoAC 1 0 \"f\",buildh f 0,.d 1 0,jmp _driver", "line 8: `RtoAC` takes `0 2 r`, but gets `2 0`");
     refused("create,push_node start 0,pop_a 1", "line 9: `main.start` takes `0 0`, but gets `1 0`");
     refused("build _ 0 n,halt,.n 0 _,.o 1 0,:n,pop_a 1", "line 12: `main.n` returns `0 0`, but `1 0` is expected");
 }
@@ -71,13 +77,24 @@ fn an_undefined_label_matters_where_the_program_reaches_it() {
 
 #[test]
 fn errors_in_several_functions_come_together() {
-    refused("pop_a 1,.export other,.o 0 0,:other,.d 0 0,rtn,.export third,.o 0 0,:third,pop_b 2", "holds 0\nline 17:");
+    let body = "pop_a 1,.export other,.o 0 0,:other,.d 0 0,rtn,.export third,.o 0 0,:third,pop_b 2";
+    refused_as_a_module(body, "holds 0\nline 17:");
+}
+
+#[test]
+fn a_fault_matters_where_the_program_reaches_it() {
+    for (fault, message) in [("pop_a 1", "which holds 0"), ("create,.d 1 0,jsr catAC,.o 0 0", "`catAC` takes `2 0`")] {
+        let unreached = format!(".d 0 0,rtn,.export other,.o 0 0,:other,{fault}");
+        outcome(&unreached).unwrap();
+        refused_as_a_module(&unreached, message);
+        refused(&format!(".d 0 0,jsr other,.o 0 0,{unreached}"), message);
+    }
 }
 
 #[test]
 fn limits() {
     refused(".d 0 0,jsr f,.o 1000000 0", "line 9: this passes on more than the limit of 32768 entries");
-    refused("halt,.export f,.o 40000 0,:f", "line 11: this passes on more than the limit");
+    refused_as_a_module("halt,.export f,.o 40000 0,:f", "line 11: this passes on more than the limit");
     refused(&format!("create,{}halt", "push_args 0 9000 9000,".repeat(30)), "a stack grows past the limit of 262144");
     refused("create 256", "line 8: a node of 256 words is past the limit of 255");
     refused(
@@ -85,7 +102,7 @@ fn limits() {
         "too many values on the stacks",
     );
     refused(
-        &format!("create,push_args 0 9000 9000,{}halt", "jsr_eval 0,".repeat(1000)),
+        &format!("create,{}{}halt", "push_args 0 9000 9000,".repeat(28), "jsr_eval 0,".repeat(3000)),
         "too many values on the stacks",
     );
 }

@@ -49,6 +49,7 @@ impl Checker<'_> {
     fn is_code_of(&self, callee: Callee, args: &[Value], code: &Term) -> bool {
         match callee {
             Callee::Direct(symbol) => *code == self.address_of(symbol),
+            Callee::Routine(routine) => *code == self.address_of(self.target.symbols.routine(routine)),
             Callee::Apply if args.len() > 2 => *code == self.routine(&runtime::apply(args.len() as u32 - 1)),
             Callee::Apply | Callee::Instance(_) => code.is_reached_from(&self.word(args[0])),
             Callee::ApplyThroughHeader => code.is_reached_from(&self.word(args[args.len() - 1])),
@@ -88,7 +89,7 @@ impl Checker<'_> {
         let base = machine.stack.len().saturating_sub(place_values(self.function, &inst.args).area);
         self.expect_passed(machine, passed_to(callee, &inst.args), base)?;
         machine.set_depth(base);
-        if runtime::LEAF_ROUTINES.iter().any(|name| *code == self.routine(name)) {
+        if matches!(callee, Callee::Routine(routine) if routine.is_leaf()) {
             machine.clobber(Registers::of_core(c_call::KEPT) | Registers::REAL);
         } else {
             self.collect(map, machine)?;
@@ -193,9 +194,9 @@ impl Checker<'_> {
     /// Checks a jump out of the function.
     pub(super) fn leave(&self, step: Step, code: &Term, machine: &Machine) -> Verdict {
         let exit = match step {
-            Step::Inst(&Inst { op: Op::Guard(_, routine), .. })
-            | Step::Exit(&Exit { kind: ExitKind::Stop(routine), .. }) => {
-                return expect_code(code, *code == self.address_of(routine));
+            Step::Inst(&Inst { op: Op::Guard(_, failure), .. })
+            | Step::Exit(&Exit { kind: ExitKind::Stop(failure), .. }) => {
+                return expect_code(code, *code == self.routine(failure.symbol()));
             }
             Step::Exit(Exit { kind: ExitKind::Unreachable, .. }) => return Ok(()),
             Step::Exit(exit) => exit,

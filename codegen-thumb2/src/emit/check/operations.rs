@@ -92,7 +92,7 @@ impl Checker<'_> {
         let moved = |number: i32| vec![self.word(inst.args[0]).plus(number)];
         match inst.op {
             Op::AllocateRow(_) => Some(vec![Root::Heap.into()]),
-            Op::Hold | Op::Forge | Op::Real(RealOp::Join | RealOp::Low) => Some(self.row(&inst.args)),
+            Op::Hold | Op::Expose | Op::Forge | Op::Real(RealOp::Join | RealOp::Low) => Some(self.row(&inst.args)),
             Op::Real(RealOp::High) => Some(self.row(&inst.args).split_off(1)),
             Op::Address(offset) => Some(moved(offset)),
             Op::Int(IntOp::Add) => self.function.as_int(inst.args[1]).map(moved),

@@ -2,7 +2,6 @@
 
 use super::check;
 use crate::abi::frame::FrameLayout;
-use crate::abi::runtime;
 use crate::emit::function::routine;
 use crate::ir::*;
 use crate::isa::{self, Reg};
@@ -27,11 +26,12 @@ fn sample(symbols: &mut Symbols) -> Function {
     code.effect(Op::CheckHeap, &[]);
     let pair = code.value(Op::AllocateRow(3), &[header, first, second], Type::Node);
     let called = code.call(Callee::Direct(symbols.global("callee")), &[pair]);
-    let c_call = CCall { function: Some(symbols.global("c_function")), reenters: true, returned: 1, singles: 0 };
+    let c_call =
+        CCall { function: Some(symbols.global("c_function")), reenters: true, pure: false, returned: 1, singles: 0 };
     let from_c = code.value(Op::Call(Callee::C(c_call)), &words[..5], Type::Word);
     let difference = code.binary(IntOp::Sub, from_c, words[0]);
     let square = code.real(RealOp::Mul, &[real, real]);
-    code.effect(Op::Guard(Test::UNEQUAL, symbols.runtime(runtime::INDEX_ERROR)), &[difference, words[1]]);
+    code.effect(Op::Guard(Test::UNEQUAL, Failure::Index), &[difference, words[1]]);
     let [again, done] = code.branch(Test::Int(Cond::Lt), difference, words[2]);
 
     function[again].exit = Exit::jump(head, &[&[second, called, square], &words[1..], &[difference]].concat());

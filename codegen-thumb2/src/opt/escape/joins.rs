@@ -1,26 +1,40 @@
 //! Works out what is tracked where paths meet. A node stays virtual only if all agree on it, and never into a loop.
 
-use super::{Escape, Status, Tracked, status_in};
+use super::Escape;
+use super::tracked::{Status, Tracked};
 use crate::ir::*;
 use smallvec::SmallVec;
 
-/// A block, with those of its predecessors that have been rebuilt: all but the ends of its loop.
-struct Join {
+/// A block, and what is tracked at the end of each block before it.
+struct Join<'a> {
     block: Block,
+    /// The predecessors that have been rebuilt, which are all but those that close a loop.
     earlier: SmallVec<[Block; 2]>,
     is_loop: bool,
+    at_end: &'a mut BlockMap<Tracked>,
 }
 
-impl Join {
-    /// Whether the predecessors must still allocate `node`, one of those that all of them track.
-    fn disputes(&self, node: Value, joined: &Tracked, at_end: &BlockMap<Tracked>) -> bool {
-        let status = |from: Block| status_in(&at_end[from], node).expect("all track it");
-        let first = self.earlier[0];
-        let is_stranger =
-            |&value: &Value| status_in(&at_end[first], value).is_some() && status_in(joined, value).is_none();
-        let agree = self.earlier.iter().all(|&from| status(from) == status(first));
-        let is_settled = |&from: &Block| matches!(*status(from), Status::Actual(actual) if status_in(&at_end[from], actual).is_none());
-        (self.is_loop || !agree || status(first).held().iter().any(is_stranger)) && !self.earlier.iter().all(is_settled)
+impl Join<'_> {
+    /// What each earlier predecessor has, for a node that all of them track.
+    fn statuses(&self, node: Value) -> impl Iterator<Item = (&Tracked, &Status)> {
+        let tracked = self.earlier.iter().map(|&from| &self.at_end[from]);
+        tracked.map(move |tracked| (tracked, tracked.status(node).expect("all track it")))
+    }
+
+    fn agreed_status(&self, node: Value) -> Option<&Status> {
+        let mut statuses = self.statuses(node).map(|(_, status)| status);
+        statuses.next().filter(|&first| statuses.all(|other| other == first))
+    }
+
+    /// Whether a node is in the heap on every path, under a name that needs no tracking.
+    fn is_allocated(&self, node: Value) -> bool {
+        self.statuses(node).all(|(tracked, status)| matches!(*status, Status::Actual(actual) if !tracked.has(actual)))
+    }
+
+    /// Whether a node can go on as it is. What it mentions must then go on too.
+    fn may_pass(&self, node: Value, joined: &Tracked) -> bool {
+        let is_left_behind = |&held: &Value| self.at_end[self.earlier[0]].has(held) && !joined.has(held);
+        !self.is_loop && self.agreed_status(node).is_some_and(|status| !status.held().iter().any(is_left_behind))
     }
 }
 
@@ -28,64 +42,52 @@ impl Escape<'_> {
     /// Sets what is tracked at the start of a block, allocating in its predecessors where they disagree.
     pub(super) fn enter(&mut self, block: Block, flow: &Flow, at_end: &mut BlockMap<Tracked>) {
         let earlier = flow.predecessors[block].iter().copied().filter(|&from| from < block).collect();
-        let join = Join { block, earlier, is_loop: flow.is_loop_header(block) };
-        let Some((&first, others)) = join.earlier.split_first() else { return };
-        self.tracked = at_end[first].clone();
-        self.tracked.retain(|entry| others.iter().all(|&from| status_in(&at_end[from], entry.0).is_some()));
-        self.forget_unused(block);
-        if others.is_empty() && !join.is_loop {
-            return;
-        }
-        let mut joined = std::mem::take(&mut self.tracked);
-        // Allocating one node allocates those in it, so this goes on until the rest agree.
-        while let Some(&(node, _)) = joined.iter().find(|entry| join.disputes(entry.0, &joined, at_end)) {
-            join.earlier.iter().for_each(|&from| self.allocate_at_end(from, node, &mut at_end[from]));
-        }
-        for (node, status) in &mut joined {
-            *status = self.merge(*node, &join, flow, at_end);
+        let mut join = Join { block, earlier, is_loop: flow.is_loop_header(block), at_end };
+        let Some(mut joined) = self.common_nodes(&join) else { return };
+        if flow.predecessors[block].len() > 1 {
+            // Allocating one node allocates those in it, so this goes on until the rest agree.
+            let is_disputed = |join: &Join, node| !join.is_allocated(node) && !join.may_pass(node, &joined);
+            while let Some(node) = joined.nodes().into_iter().find(|&node| is_disputed(&join, node)) {
+                self.allocate_before(&mut join, node);
+            }
+            for node in joined.nodes() {
+                let status = join.agreed_status(node).cloned();
+                joined.set(node, status.unwrap_or_else(|| self.add_parameter(&join, flow, node)));
+            }
         }
         self.tracked = joined;
     }
 
-    fn allocate_at_end(&mut self, block: Block, node: Value, at_end: &mut Tracked) {
-        (self.code.block, self.tracked) = (block, std::mem::take(at_end));
-        let actual = self.actual(node);
-        self.set(node, Status::Actual(actual));
-        *at_end = std::mem::take(&mut self.tracked);
+    /// The nodes that all earlier predecessors track, and that this block or a later one can mention.
+    fn common_nodes(&self, join: &Join) -> Option<Tracked> {
+        let (&first, others) = join.earlier.split_first()?;
+        let mut common = join.at_end[first].clone();
+        common.retain(|node| others.iter().all(|&from| join.at_end[from].has(node)));
+        let start = self.prospects.start_of(join.block);
+        let used =
+            common.reached_from(common.nodes().into_iter().filter(|&node| self.prospects.is_used_from(node, start)));
+        common.retain(|node| used.contains(&node));
+        Some(common)
     }
 
-    /// The status that all predecessors have, or else a new parameter for what each has allocated.
-    fn merge(&mut self, node: Value, join: &Join, flow: &Flow, at_end: &BlockMap<Tracked>) -> Status {
-        let status = |from: Block| status_in(&at_end[from], node).expect("all track it");
-        let first = status(join.earlier[0]);
-        if join.earlier.iter().all(|&from| status(from) == first) {
-            return first.clone();
+    fn allocate_before(&mut self, join: &mut Join, node: Value) {
+        for &from in &join.earlier {
+            (self.code.block, self.tracked) = (from, std::mem::take(&mut join.at_end[from]));
+            let actual = self.actual(node);
+            self.tracked.set(node, Status::Actual(actual));
+            join.at_end[from] = std::mem::take(&mut self.tracked);
         }
-        let param = self.code.function.new_value(Type::Node);
-        self.code.function[join.block].params.push(param);
+    }
+
+    /// Gives the block a parameter for a node that each predecessor has allocated by itself.
+    fn add_parameter(&mut self, join: &Join, flow: &Flow, node: Value) -> Status {
+        let function = &mut *self.code.function;
+        let param = function.new_value(Type::Node);
+        function[join.block].params.push(param);
         for &from in &flow.predecessors[join.block] {
-            let arg = match join.earlier.contains(&from).then(|| status(from)) {
-                Some(&Status::Actual(actual)) => actual,
-                _ => param,
-            };
-            self.code.function[from].exit.args.push(arg);
+            let arg = if from < join.block { join.at_end[from].identity(node) } else { param };
+            function[from].exit.args.push(arg);
         }
         Status::Actual(param)
-    }
-
-    /// Stops tracking the nodes that neither this block nor a later one can mention.
-    fn forget_unused(&mut self, block: Block) {
-        let mut kept: Values =
-            self.tracked.iter().map(|entry| entry.0).filter(|&node| self.uses[node].last >= Some(block)).collect();
-        let mut next = 0;
-        while let Some(status) = kept.get(next).and_then(|&node| self.status(node)) {
-            for &value in status.held() {
-                if self.status(value).is_some() && !kept.contains(&value) {
-                    kept.push(value);
-                }
-            }
-            next += 1;
-        }
-        self.tracked.retain(|entry| kept.contains(&entry.0));
     }
 }

@@ -1,53 +1,58 @@
-//! Replaces a new node by a static one, and a cheap thunk by its result.
+//! Replaces a new node by a static one, and a cheap thunk by its result. Neither if the function overwrites the node.
 
 use super::Simplifier;
+use crate::analysis::contents;
 use crate::ir::*;
-use crate::opt::contents;
-use smallvec::SmallVec;
 
 impl Simplifier<'_> {
-    /// A node that serves in place of a new one.
-    pub(super) fn allocation(&mut self, form: Form, inst: &Inst) -> Option<Value> {
-        let (node, header) = (inst.results[0], self.constant(inst.args[0])?);
-        if self.overwritten[node] {
-            return None;
-        }
-        if form == Form::Thunk {
-            return self.speculate(header.symbol()?, &inst.args[1..]);
-        }
-        let fields: SmallVec<[_; 2]> = inst.args[1..].iter().map(|&field| self.constant(field)).collect();
-        let constant = match (self.box_of(inst.args[0]), &fields[..]) {
-            (Some(core), &[Some(Constant::Int(number))]) => Some(Constant::Boxed(core, (number as u32).into())),
-            (Some(core), &[Some(Constant::Real(bits))]) => Some(Constant::Boxed(core, bits)),
-            (_, []) => contents::static_nullary(self.symbols, header),
-            _ => None,
+    pub(super) fn allocate(&mut self, form: Form, contents: &[Value], node: Value) {
+        let contents = self.join_halves(contents);
+        let (&header, fields) = contents.split_first().expect("a node has a header");
+        let substitute = match form.is_evaluated() {
+            _ if self.known.overwritten[node] => None,
+            true => self.static_node(header, fields).map(|constant| self.code.constant(constant)),
+            false => self.speculate(header, fields),
         };
-        self.code.function.values[node].evaluated = true;
-        if contents::never_changes(self.symbols, header) {
-            self.contents.insert(node, inst.args.clone());
+        match substitute {
+            Some(substitute) => self.replacements.insert(node, substitute),
+            None => self.emit(Inst::new(Op::Allocate(form), &contents, &[node])),
         }
-        constant.map(|constant| self.code.constant(constant))
     }
 
-    /// Computes now what a thunk would, if that is cheap and cannot fail.
-    fn speculate(&mut self, code: Symbol, fields: &[Value]) -> Option<Value> {
-        let template = self.templates[code].as_deref()?;
-        let fits = self.code.function.types(fields).eq(template.function.types(template.function.params()));
-        if !fits || !template.evaluates.iter().all(|&index| self.is_evaluated(fields[index])) {
+    fn static_node(&self, header: Value, fields: &[Value]) -> Option<Constant> {
+        let &[field] = fields else {
+            return contents::static_nullary(self.symbols, self.constant(header).filter(|_| fields.is_empty())?);
+        };
+        let core = contents::box_of(self.symbols, self.code.function, header)?;
+        match self.constant(field)? {
+            Constant::Int(number) => Some(Constant::Boxed(core, (number as u32).into())),
+            Constant::Real(bits) => Some(Constant::Boxed(core, bits)),
+            _ => None,
+        }
+    }
+
+    /// Computes now what a thunk would: see [`crate::opt::speculate`].
+    fn speculate(&mut self, header: Value, fields: &[Value]) -> Option<Value> {
+        let template = self.templates[self.code.function.symbol(header)?].as_deref()?;
+        let model = &template.function;
+        let fits = self.code.function.types(fields).eq(model.types(model.params()));
+        if !fits || !template.inspected.iter().all(|&index| self.is_evaluated(fields[index])) {
             return None;
         }
-        let (body, mut copies) = (&template.function[Block::ENTRY], template.function.value_map(None));
-        body.params.iter().zip(fields).for_each(|(&param, &field)| copies[param] = Some(field));
+        let mut copies = model.value_map(None);
+        model.params().iter().zip(fields).for_each(|(&param, &field)| copies[param] = Some(field));
         let mut copy = |simplifier: &mut Self, value: Value| {
-            let copy = *copies[value]
-                .get_or_insert_with(|| simplifier.code.function.new_like(template.function.values[value]));
+            let copy = *copies[value].get_or_insert_with(|| simplifier.code.function.new_like(model.values[value]));
             simplifier.replacements.resolve(copy)
         };
-        for inst in &body.insts {
+        for inst in model.insts() {
             let args = inst.args.iter().map(|&arg| copy(self, arg)).collect();
             let results = inst.results.iter().map(|&result| copy(self, result)).collect();
             self.inst(Inst { args, results, ..*inst });
         }
-        Some(copy(self, body.exit.args[0]))
+        let ExitView::Return { results: &[result] } = model[Block::ENTRY].exit.view() else {
+            unreachable!("a template returns its node")
+        };
+        Some(copy(self, result))
     }
 }

@@ -1,6 +1,9 @@
 //! Turns the application of a known function into a direct call, or into a node.
+//!
+//! A partial application never changes, so its header says what the runtime would do, and this does the same.
 
 use super::Simplifier;
+use crate::analysis::contents;
 use crate::ir::*;
 
 enum Resolved {
@@ -8,79 +11,118 @@ enum Resolved {
     Call(Callee, Values),
 }
 
-impl Simplifier<'_> {
+/// A function node whose descriptor is known.
+struct Closure<'a> {
+    node: Value,
+    descriptor: Symbol,
+    held: u32,
+    missing: usize,
+    completion: &'a Completion,
+}
+
+impl<'a> Simplifier<'a> {
     pub(super) fn call(&mut self, callee: Callee, inst: Inst) {
-        match self.resolve(callee, inst.args) {
-            Resolved::Node(node) => self.replacements.insert(inst.results[0], node),
-            Resolved::Call(resolved, args) => {
-                self.note_call(resolved, &inst.results);
+        let results: Types = self.code.function.types(&inst.results).collect();
+        match self.resolve(callee, &inst.args, Some(&results)) {
+            None => self.emit(inst),
+            Some(Resolved::Node(node)) => self.replacements.insert(inst.result(), node),
+            Some(Resolved::Call(resolved, args)) => {
+                self.emit(Inst::new(Op::Call(resolved), &args, &inst.results));
                 if callee == Callee::Apply {
-                    self.note_call(callee, &inst.results);
+                    self.known.note_evaluated(inst.result());
                 }
-                self.code.push(Inst { op: Op::Call(resolved), args, ..inst });
             }
         }
     }
 
-    pub(super) fn tail_call(&mut self, callee: Callee, args: Values) -> Exit {
-        match self.resolve(callee, args) {
-            Resolved::Node(node) => Exit::leave(ExitKind::Return, &[node]),
-            Resolved::Call(callee, args) => Exit::leave(ExitKind::TailCall(callee), &args),
+    pub(super) fn tail_call(&mut self, callee: Callee, args: &[Value]) -> Exit {
+        let results = self.code.function.results.clone();
+        match self.resolve(callee, args, results.as_deref()) {
+            None => Exit::leave(ExitKind::TailCall(callee), args),
+            Some(Resolved::Node(node)) => Exit::leave(ExitKind::Return, &[node]),
+            Some(Resolved::Call(callee, args)) => Exit::leave(ExitKind::TailCall(callee), &args),
         }
     }
 
-    fn resolve(&mut self, callee: Callee, args: Values) -> Resolved {
-        let resolved = match callee {
-            Callee::Apply | Callee::Instance(_) => self.resolve_known(callee, &args),
-            _ => None,
-        };
-        resolved.unwrap_or(Resolved::Call(callee, args))
+    fn resolve(&mut self, callee: Callee, args: &[Value], results: Option<&[Type]>) -> Option<Resolved> {
+        match callee {
+            Callee::Apply => {
+                let (&function, given) = args.split_first()?;
+                let closure = self.closure(function)?;
+                self.apply(&closure, given)
+            }
+            Callee::Instance(missing) => {
+                let closure = self.closure(*args.first()?).filter(|closure| closure.missing == missing.into())?;
+                let Completion::Call { instance: Some(entry), .. } = closure.completion else { return None };
+                let fits = self.code.function.types(args).eq(entry.params.iter().copied())
+                    && (entry.results.is_none() || entry.results.as_deref() == results);
+                fits.then(|| Resolved::Call(Callee::Direct(entry.code), Values::from_slice(args)))
+            }
+            Callee::Direct(_) | Callee::Routine(_) | Callee::ApplyThroughHeader | Callee::C(_) => None,
+        }
     }
 
-    fn resolve_known(&mut self, callee: Callee, args: &[Value]) -> Option<Resolved> {
-        let (function, given) = (args[0], &args[1..]);
-        let contents = self.contents_of(function)?;
-        let (symbol, held) = self.constant(contents[0])?.as_header()?;
-        let DescriptorKind::Curried { arity, completion, .. } = &self.symbols.descriptor(symbol)?.kind else {
+    fn closure(&mut self, node: Value) -> Option<Closure<'a>> {
+        let header = match self.constant(node) {
+            Some(constant) => *contents::of_constant(self.symbols, constant, self.code.function)?.first()?,
+            None => self.known.immutable_header(node)?,
+        };
+        let (descriptor, held) = self.constant(header)?.as_header()?;
+        let DescriptorKind::Curried { arity, completion, .. } = &self.symbols.descriptor(descriptor)?.kind else {
             return None;
         };
         let missing = usize::from(*arity).checked_sub(held as usize).filter(|&missing| missing > 0)?;
-        if let Callee::Instance(expected) = callee {
-            let Completion::Call { instance: Some((code, params)), .. } = completion else { return None };
-            let fits = missing == expected.into() && self.code.function.types(args).eq(params.iter().copied());
-            return fits.then(|| Resolved::Call(Callee::Direct(*code), Values::from_slice(args)));
-        }
-        let (taken, rest) = given.split_at(missing.min(given.len()));
-        let mut all: Values = contents[1..].iter().chain(taken).copied().collect();
-        let first = match *completion {
-            Completion::Never => return None,
-            Completion::Call { full: Some(full), .. } if taken.len() == missing => {
-                if full.takes_root {
-                    let black_hole = self.code.constant(self.symbols.black_hole());
-                    all.push(self.value(Op::Allocate(Form::Thunk), &[black_hole], Type::Node));
-                }
-                Resolved::Call(Callee::Direct(full.code), all)
-            }
-            Completion::Call { apply, .. } if taken.len() == missing => {
-                let last = all.pop()?;
-                let almost = if missing == 1 { function } else { self.construct(symbol, &all) };
-                Resolved::Call(Callee::Direct(apply), Values::from_slice(&[almost, last]))
-            }
-            _ => Resolved::Node(self.construct(symbol, &all)),
-        };
+        Some(Closure { node, descriptor, held, missing, completion })
+    }
+
+    fn apply(&mut self, closure: &Closure, given: &[Value]) -> Option<Resolved> {
+        let (taken, rest) = given.split_at(closure.missing.min(given.len()));
+        let first = self.add_arguments(closure, taken)?;
         if rest.is_empty() {
             return Some(first);
         }
-        let result = match first {
+        let function = match first {
             Resolved::Node(node) => node,
             Resolved::Call(callee, args) => self.value(Op::Call(callee), &args, Type::Node),
         };
-        Some(self.resolve(Callee::Apply, [result].iter().chain(rest).copied().collect()))
+        let further = self.closure(function).and_then(|closure| self.apply(&closure, rest));
+        further.or_else(|| Some(Resolved::Call(Callee::Apply, [&[function], rest].concat().into())))
     }
 
-    fn construct(&mut self, descriptor: Symbol, arguments: &[Value]) -> Value {
-        let count = arguments.len() as u32;
-        let header = self.code.constant(header(descriptor, count));
-        self.value(Op::Allocate(Form::of_value(count)), &[&[header], arguments].concat(), Type::Node)
+    /// Gives a closure no more arguments than it lacks.
+    fn add_arguments(&mut self, closure: &Closure, taken: &[Value]) -> Option<Resolved> {
+        let completes = taken.len() == closure.missing;
+        Some(match *closure.completion {
+            Completion::Never => return None,
+            Completion::Call { full: Some(full), .. } if completes => {
+                let mut args = self.arguments(closure, taken);
+                if full.takes_root {
+                    let black_hole = self.code.constant(self.symbols.black_hole());
+                    args.push(self.value(Op::Allocate(Form::Thunk), &[black_hole], Type::Node));
+                }
+                Resolved::Call(Callee::Direct(full.code), args)
+            }
+            Completion::Call { apply, .. } if completes => {
+                let (&last, leading) = taken.split_last()?;
+                let almost = if leading.is_empty() { closure.node } else { self.extend(closure, leading) };
+                Resolved::Call(Callee::Direct(apply), Values::from_slice(&[almost, last]))
+            }
+            Completion::Call { .. } | Completion::Construct => Resolved::Node(self.extend(closure, taken)),
+        })
+    }
+
+    /// Those that a closure holds, and then further ones.
+    fn arguments(&mut self, closure: &Closure, further: &[Value]) -> Values {
+        let form = Form::of_value(closure.held);
+        let load = |word| self.value(Op::Load(Field::of(form, word)), &[closure.node], Type::Node);
+        (1..=closure.held).map(load).chain(further.iter().copied()).collect()
+    }
+
+    /// A node like a closure, with further arguments.
+    fn extend(&mut self, closure: &Closure, further: &[Value]) -> Value {
+        let mut contents = self.arguments(closure, further);
+        let count = contents.len() as u32;
+        contents.insert(0, self.code.constant(header(closure.descriptor, count)));
+        self.value(Op::Allocate(Form::of_value(count)), &contents, Type::Node)
     }
 }

@@ -1,21 +1,31 @@
 //! Folds arithmetic. Ints wrap around, and Reals are only folded where the result is exactly the processor's.
 
 use super::Simplifier;
-use super::ranges::Decision;
+use super::decisions::Decision;
+use crate::analysis::Definition;
+use crate::analysis::ranges::Range;
 use crate::ir::*;
 
 impl Simplifier<'_> {
     /// The value of a pure instruction if it needs no code. Otherwise it may be changed into a better one.
     pub(super) fn fold(&mut self, inst: &mut Inst) -> Option<Value> {
-        match inst.op {
-            Op::Int(op) => self.fold_int(op, inst),
-            Op::Real(op) => self.fold_real(op, &inst.args),
-            Op::LeadingZeros => self.as_int(inst.args[0]).map(|number| self.code.int(number.leading_zeros() as i32)),
-            Op::Compare(test) => match self.decide(test, inst.args[0], inst.args[1]) {
+        match inst.view() {
+            View::Int { op, left, right } if op.commutes() && self.constant(left).is_some() => {
+                inst.args.reverse();
+                self.fold_int(op, right, left)
+            }
+            View::Int { op, left, right } => self.fold_int(op, left, right),
+            View::Real { op, operands } => self.fold_real(op, operands),
+            View::LeadingZeros { word } => self.as_int(word).map(|number| self.code.int(number.leading_zeros() as i32)),
+            View::Compare { test, left, right } => match self.decide(test, left, right) {
                 Decision::Known(holds) => Some(self.code.int(holds.into())),
-                Decision::Open(Test::UNEQUAL, a, b) if self.as_int(b) == Some(0) && self.range(a) == (0, 1) => Some(a),
-                Decision::Open(test, a, b) => {
-                    *inst = Inst::new(Op::Compare(test), &[a, b], &inst.results);
+                Decision::Open(Test::UNEQUAL, flag, zero)
+                    if self.as_int(zero) == Some(0) && self.is_within(flag, Range::FLAG) =>
+                {
+                    Some(flag)
+                }
+                Decision::Open(test, left, right) => {
+                    *inst = Inst::new(Op::Compare(test), &[left, right], &inst.results);
                     None
                 }
             },
@@ -23,67 +33,61 @@ impl Simplifier<'_> {
         }
     }
 
-    fn fold_int(&mut self, op: IntOp, inst: &mut Inst) -> Option<Value> {
-        if op.commutes() && self.constant(inst.args[0]).is_some() {
-            inst.args.swap(0, 1);
+    fn is_within(&self, value: Value, range: Range) -> bool {
+        self.known.range(self.code.function, value).is_within(range)
+    }
+
+    fn fold_int(&mut self, op: IntOp, left: Value, right: Value) -> Option<Value> {
+        match (op, self.as_int(left), self.as_int(right)) {
+            (_, Some(left), Some(right)) => compute(op, left, right).map(|result| self.code.int(result)),
+            (_, None, Some(number)) => self.fold_with_constant(op, left, number),
+            (IntOp::Sub | IntOp::Xor, ..) if left == right => Some(self.code.int(0)),
+            (IntOp::And | IntOp::Or, ..) if left == right => Some(left),
+            _ => None,
         }
-        let (a, b) = (inst.args[0], inst.args[1]);
-        let Some(number) = self.as_int(b) else {
-            return match op {
-                IntOp::Sub | IntOp::Xor if a == b => Some(self.code.int(0)),
-                IntOp::And | IntOp::Or if a == b => Some(a),
-                _ => None,
-            };
-        };
-        if let Some(result) = self.as_int(a).and_then(|first| compute(op, first, number)) {
-            return Some(self.code.int(result));
-        }
-        let inner = self.definitions[a].and_then(|(inner, [x, y])| Some((inner, x, self.as_int(y)?)));
-        let is_natural = |simplifier: &Self| simplifier.range(a).0 >= 0;
+    }
+
+    fn fold_with_constant(&mut self, op: IntOp, word: Value, number: i32) -> Option<Value> {
         let is_power = number > 0 && number.count_ones() == 1;
-        let (op, a, number) = match (op, number, inner) {
-            (IntOp::Add | IntOp::Sub | IntOp::Or | IntOp::Xor | IntOp::Shift(_), 0, _) | (IntOp::And, -1, _) => {
-                return Some(a);
+        let is_mask = number & number.wrapping_add(1) == 0;
+        let divides_naturally = |signed: bool| is_power && (!signed || self.is_within(word, Range::NATURAL));
+        let (op, word, number) = match (op, number) {
+            (IntOp::Add | IntOp::Sub | IntOp::Or | IntOp::Xor | IntOp::Shift(_), 0) => return Some(word),
+            (IntOp::And, -1) | (IntOp::Mul | IntOp::Div { .. }, 1) => return Some(word),
+            (IntOp::Mul | IntOp::And, 0) => return Some(self.code.int(0)),
+            (IntOp::And, _) if is_mask && self.is_within(word, Range::new(0, number.into())?) => return Some(word),
+            (IntOp::Sub, _) => (IntOp::Add, word, number.wrapping_neg()),
+            (IntOp::Div { signed }, _) if divides_naturally(signed) => {
+                (IntOp::Shift(Shift::Lsr), word, number.trailing_zeros() as i32)
             }
-            (IntOp::Mul | IntOp::Div { .. }, 1, _) => return Some(a),
-            (IntOp::Mul | IntOp::And, 0, _) => return Some(b),
-            (IntOp::And, ..)
-                if number & number.wrapping_add(1) == 0 && is_natural(self) && self.range(a).1 <= number =>
-            {
-                return Some(a);
+            (IntOp::Rem { signed }, _) if divides_naturally(signed) => (IntOp::And, word, number - 1),
+            (IntOp::Add | IntOp::Mul | IntOp::And | IntOp::Or | IntOp::Xor, _) => {
+                let inner = self.known.definition(word).filter(|inner| inner.op == Op::Int(op))?;
+                (op, inner.left, compute(op, self.as_int(inner.right)?, number)?)
             }
-            (IntOp::Sub, ..) => (IntOp::Add, a, number.wrapping_neg()),
-            (IntOp::Add | IntOp::Mul | IntOp::And | IntOp::Or | IntOp::Xor, _, Some((Op::Int(same), x, first)))
-                if same == op =>
-            {
-                (op, x, compute(op, first, number)?)
-            }
-            (IntOp::Div { signed }, ..) if is_power && (!signed || is_natural(self)) => {
-                (IntOp::Shift(Shift::Lsr), a, number.trailing_zeros() as i32)
-            }
-            (IntOp::Rem { signed }, ..) if is_power && (!signed || is_natural(self)) => (IntOp::And, a, number - 1),
             _ => return None,
         };
-        Some(self.binary_with(op, a, number))
+        Some(self.binary_with(op, word, number))
     }
 
-    pub(super) fn binary_with(&mut self, op: IntOp, a: Value, number: i32) -> Value {
+    pub(super) fn binary_with(&mut self, op: IntOp, word: Value, number: i32) -> Value {
         let number = self.code.int(number);
-        self.value(Op::Int(op), &[a, number], Type::Word)
+        self.value(Op::Int(op), &[word, number], Type::Word)
     }
 
-    fn fold_real(&mut self, op: RealOp, args: &[Value]) -> Option<Value> {
-        let operands = (self.constant(args[0]), self.constant(args[args.len() - 1]));
-        let constant = match (op, operands, self.definitions[args[0]]) {
-            (RealOp::Low, _, Some((Op::Real(RealOp::Join), [low, _]))) => return Some(low),
-            (RealOp::High, _, Some((Op::Real(RealOp::Join), [_, high]))) => return Some(high),
-            (RealOp::Join, (Some(Constant::Int(low)), Some(Constant::Int(high))), _) => {
+    fn fold_real(&mut self, op: RealOp, operands: &[Value]) -> Option<Value> {
+        let (&first, &last) = (operands.first()?, operands.last()?);
+        let joined = self.known.definition(first).filter(|definition| definition.op == Op::Real(RealOp::Join));
+        let constant = match (op, self.constant(first), self.constant(last), joined) {
+            (RealOp::Low, .., Some(Definition { left: low, .. })) => return Some(low),
+            (RealOp::High, .., Some(Definition { right: high, .. })) => return Some(high),
+            (RealOp::Join, Some(Constant::Int(low)), Some(Constant::Int(high)), _) => {
                 Constant::Real(u64::from(high as u32) << u32::BITS | u64::from(low as u32))
             }
-            (RealOp::Join, ..) => return self.whole_real(args[0], args[1]),
-            (RealOp::FromInt, (Some(Constant::Int(number)), _), _) => Constant::Real(f64::from(number).to_bits()),
-            (_, (Some(Constant::Real(a)), Some(Constant::Real(b))), _) => {
-                compute_real(op, f64::from_bits(a), f64::from_bits(b))?
+            (RealOp::Join, ..) => return self.whole_real(first, last),
+            (RealOp::FromInt, Some(Constant::Int(number)), ..) => Constant::Real(f64::from(number).to_bits()),
+            (_, Some(Constant::Real(first)), Some(Constant::Real(last)), _) => {
+                compute_real(op, f64::from_bits(first), f64::from_bits(last))?
             }
             _ => return None,
         };
@@ -92,10 +96,9 @@ impl Simplifier<'_> {
 
     /// The Real whose halves these are.
     pub(super) fn whole_real(&self, low: Value, high: Value) -> Option<Value> {
-        match (self.definitions[low]?, self.definitions[high]?) {
-            ((Op::Real(RealOp::Low), [real, _]), (Op::Real(RealOp::High), [other, _])) if real == other => Some(real),
-            _ => None,
-        }
+        let (low, high) = (self.known.definition(low)?, self.known.definition(high)?);
+        let are_halves = (low.op, high.op) == (Op::Real(RealOp::Low), Op::Real(RealOp::High));
+        (are_halves && low.left == high.left).then_some(low.left)
     }
 }
 

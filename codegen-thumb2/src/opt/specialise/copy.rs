@@ -1,12 +1,13 @@
 //! Makes a copy: code that builds what the patterns say, followed by the original's.
 
-use super::{Key, Pattern, Route, in_thunk_order};
+use super::key::{Key, Pattern, in_thunk_order};
 use crate::abi::node;
+use crate::analysis::demand::Route;
 use crate::ir::*;
-use crate::opt::clean;
+use crate::opt::clean::clean;
 
 pub fn make(symbols: &Symbols, original: &Function, key: &Key) -> Function {
-    let mut copy = Function::new([]);
+    let mut copy = Function::returning([], original.results.clone());
     let mut code = Builder::new(&mut copy, Block::ENTRY);
     let mut params = Values::new();
     let mut args: Values = key.patterns.iter().map(|pattern| build(&mut code, pattern, &mut params)).collect();
@@ -39,8 +40,9 @@ fn build(code: &mut Builder, pattern: &Pattern, unknown: &mut Values) -> Value {
     match pattern {
         Pattern::Constant(constant) => code.constant(*constant),
         Pattern::Any(ty) => {
-            unknown.push(code.function.new_value(*ty));
-            unknown[unknown.len() - 1]
+            let value = code.function.new_value(*ty);
+            unknown.push(value);
+            value
         }
         Pattern::Built(form, contents) => {
             let contents: Values = contents.iter().map(|pattern| build(code, pattern, unknown)).collect();
@@ -50,12 +52,12 @@ fn build(code: &mut Builder, pattern: &Pattern, unknown: &mut Values) -> Value {
 }
 
 /// Makes the code of a thunk, which starts at `body`, load its fields from a new node that holds `fields`.
+/// See [`crate::analysis::uses::lets_go_of_thunk`].
 fn read_fields_from(function: &mut Function, symbols: &Symbols, body: Block, fields: &[Value]) {
     let root = function[body].params[0];
     let stand_in = Builder::new(function, Block::ENTRY).allocate(Form::Thunk, symbols.black_hole(), fields);
-    let keeps_root = |inst: &&mut Inst| !inst.op.overwrites_node() || inst.args[0] != root;
-    let opening = function[body].insts.iter_mut().take_while(keeps_root);
-    for load in opening.filter(|inst| matches!(inst.op, Op::Load(_)) && inst.args[0] == root) {
-        load.args[0] = stand_in;
+    let uses_of_root = function[body].insts.iter_mut().filter(|inst| inst.args.contains(&root));
+    for load in uses_of_root.take_while(|inst| matches!(inst.op, Op::Load(_))) {
+        load.args = Values::from_slice(&[stand_in]);
     }
 }

@@ -3,16 +3,24 @@
 //! A copy is made for a known function or dictionary, which its applications then call directly; for a box, whose
 //! value is passed instead; and for a node that is built just for the call, such as the root to fill, which the copy
 //! builds itself if it still needs to. Copies call further copies, so the work goes in waves.
+//!
+//! A copy starts by building the nodes of its patterns, and then runs the original's code on them. Each is either one
+//! that nothing else has seen, and is only built later, or one that never changes, and is small: [`sites`] has the
+//! conditions. So no code can tell, and no frame or thunk grows more than [`crate::analysis::space`] allows.
 
 mod copy;
-mod demand;
+mod key;
 mod sites;
 
-use super::inline::{self, Summaries};
-use super::{Optimiser, speculate};
-use crate::Options;
+use super::clean::remove_dead_code;
+use super::context::{Survey, Tidy};
+use super::cost::size;
+use super::statics::make_static_in;
+use crate::analysis::demand::Demands;
 use crate::ir::*;
+use crate::options::Options;
 use cranelift_entity::SecondaryMap;
+use key::Key;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -24,32 +32,52 @@ const MOST_COPIES: u32 = 8;
 const BUDGET: u32 = 6000;
 const BUDGET_DIVISOR: u32 = 4;
 
-/// What a copy knows of an argument, or of a field of its thunk.
-#[derive(Clone, PartialEq, Eq, Hash)]
-enum Pattern {
-    Any(Type),
-    Constant(Constant),
-    /// A node with this form and these contents, which the copy builds.
-    Built(Form, Vec<Pattern>),
+pub fn specialise(program: &mut Program, options: &Options, tidy: Tidy) {
+    let (demands, survey) = (Demands::find(program), Survey::for_new_functions(program));
+    let mut copies = Copies::new(program);
+    let mut wave: Vec<_> = program.functions().map(|(symbol, _)| symbol).collect();
+    for _ in 0..MOST_WAVES {
+        redirect(program, &demands, &wave, &mut copies);
+        let fresh = std::mem::take(&mut copies.fresh);
+        if fresh.is_empty() {
+            break;
+        }
+        let make = |(key, name): (Key, Symbol)| {
+            let mut copy = copy::make(&program.symbols, copies.original(&key), &key);
+            tidy(program, &survey, name, &mut copy);
+            (name, copy)
+        };
+        let made: Vec<_> = fresh.into_par_iter().map(make).collect();
+        wave = made.iter().map(|&(name, _)| name).collect();
+        made.into_iter().for_each(|(name, copy)| program.define(name, copy));
+        if options.allows("statics") {
+            make_static_in(program, &wave);
+        }
+    }
 }
 
-/// How a function gets the values that a copy can know something of.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Route {
-    Arguments,
-    ThunkFields,
-}
-
-/// What a copy is made of, and for.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Key {
-    original: Symbol,
-    route: Route,
-    patterns: Vec<Pattern>,
+/// Sends the calls and thunks of some functions to copies, and names those that are new.
+fn redirect(program: &mut Program, demands: &Demands, wave: &[Symbol], copies: &mut Copies) {
+    let mut callers: Vec<_> = wave.iter().map(|&symbol| program.take(symbol)).collect();
+    let found: Vec<_> = callers.par_iter_mut().map(|caller| sites::find(&program.symbols, demands, caller)).collect();
+    for ((&symbol, mut caller), sites) in wave.iter().zip(callers).zip(found) {
+        let has_sites = !sites.is_empty();
+        for site in sites {
+            if let Some(copy) = copies.get_or_name(&site.key, &mut program.symbols) {
+                site.redirect(&mut caller, copy);
+            }
+        }
+        if has_sites {
+            remove_dead_code(&mut caller);
+        }
+        program.define(symbol, caller);
+    }
 }
 
 /// The copies that have been named, within the limits.
 struct Copies {
+    /// The functions as they were, with the demands that were found of them.
+    originals: Functions,
     names: FxHashMap<Key, Symbol>,
     counts: SecondaryMap<Symbol, u32>,
     budget: u32,
@@ -58,60 +86,35 @@ struct Copies {
 }
 
 impl Copies {
-    /// The copy for a key, unless the limits allow no further one of a function of this size.
-    fn get_or_name(&mut self, key: &Key, size: u32, symbols: &mut Symbols) -> Option<Symbol> {
-        if !self.names.contains_key(key) && size <= LARGEST.min(self.budget) && self.counts[key.original] < MOST_COPIES
-        {
-            let name = symbols.derive(key.original, "for", Definition::Function);
-            self.budget -= size;
-            self.counts[key.original] += 1;
-            self.names.insert(key.clone(), name);
-            self.fresh.push((key.clone(), name));
-        }
-        self.names.get(key).copied()
-    }
-}
-
-pub fn specialise(program: &mut Program, options: &Options) {
-    let total: u32 = program.functions().map(|entry| inline::size(entry.1)).sum();
-    let budget = BUDGET + total / BUDGET_DIVISOR;
-    let mut copies = Copies { names: FxHashMap::default(), counts: SecondaryMap::new(), budget, fresh: Vec::new() };
-    let (demands, originals) = (demand::find(program), program.functions.clone());
-    let original = |key: &Key| originals[key.original].as_deref().expect("it has demands");
-    let (templates, summaries) = (speculate::find_templates(program), Summaries::of_finished(program));
-    let mut wave: Vec<_> = program.functions().map(|entry| entry.0).collect();
-    for _ in 0..MOST_WAVES {
-        let mut callers: Vec<_> =
-            wave.iter().map(|&symbol| (symbol, program.functions[symbol].take().expect("it is there"))).collect();
-        let found: Vec<_> =
-            callers.par_iter_mut().map(|(_, caller)| sites::find(&program.symbols, &demands, caller)).collect();
-        for ((symbol, mut caller), sites) in callers.into_iter().zip(found) {
-            for site in sites {
-                if let Some(copy) =
-                    copies.get_or_name(&site.key, inline::size(original(&site.key)), &mut program.symbols)
-                {
-                    site.redirect(&mut caller, copy);
-                }
-            }
-            super::remove_dead_code(&mut caller);
-            program.functions[symbol] = Some(caller);
-        }
-        let optimiser = Optimiser::new(program, &summaries, &templates, options);
-        let make = |(key, name): (Key, Symbol)| {
-            (name, optimiser.optimise(name, copy::make(&program.symbols, original(&key), &key)))
-        };
-        let made: Vec<_> = std::mem::take(&mut copies.fresh).into_par_iter().map(make).collect();
-        wave = made.iter().map(|entry| entry.0).collect();
-        made.into_iter().for_each(|(name, function)| program.functions[name] = Some(Box::new(function)));
-        if options.allows("statics") {
-            super::statics::make_static_in(program, &wave);
+    fn new(program: &Program) -> Copies {
+        let total: u32 = program.functions().map(|(_, function)| size(function)).sum();
+        Copies {
+            originals: program.functions.clone(),
+            names: FxHashMap::default(),
+            counts: SecondaryMap::new(),
+            budget: BUDGET + total / BUDGET_DIVISOR,
+            fresh: Vec::new(),
         }
     }
-}
 
-/// In a thunk, pointers come first.
-fn in_thunk_order(function: &Function, values: &[Value]) -> Values {
-    let mut ordered = Values::from_slice(values);
-    ordered.sort_by_key(|&value| function.ty(value) != Type::Node);
-    ordered
+    fn original(&self, key: &Key) -> &Function {
+        self.originals[key.original].as_deref().expect("it has demands")
+    }
+
+    /// The copy for a key, unless the limits allow no further one.
+    fn get_or_name(&mut self, key: &Key, symbols: &mut Symbols) -> Option<Symbol> {
+        if let Some(&name) = self.names.get(key) {
+            return Some(name);
+        }
+        let size = size(self.original(key));
+        if size > LARGEST.min(self.budget) || self.counts[key.original] == MOST_COPIES {
+            return None;
+        }
+        let name = symbols.derive(key.original, "for", Definition::Function);
+        self.budget -= size;
+        self.counts[key.original] += 1;
+        self.names.insert(key.clone(), name);
+        self.fresh.push((key.clone(), name));
+        Some(name)
+    }
 }

@@ -1,15 +1,17 @@
 //! Finds the calls and thunks in a function that would gain from a copy of their code.
 
-use super::demand::{Demand, Demands};
-use super::{Key, Pattern, Route, in_thunk_order};
+use super::key::{Key, Pattern, in_thunk_order};
+use crate::analysis::demand::{Demand, Demands, Route};
+use crate::analysis::{contents, space, uses};
 use crate::ir::*;
-use crate::opt::{contents, inline};
 use rustc_hash::FxHashMap;
 
 /// The most words of arguments that a copy may take, if that is more than the original did.
 const MOST_ARGUMENTS: u32 = 9;
 /// How deep the nodes in a pattern may nest.
 const DEEPEST: u32 = 2;
+/// How many instructions before its site a node may have been built, to be built after it instead.
+const FARTHEST_MOVE: usize = 256;
 
 /// A call or thunk, and the values that it passes to the copy.
 pub struct Site {
@@ -27,19 +29,19 @@ impl Site {
         match (self.key.route, block.insts.get_mut(self.position)) {
             (Route::ThunkFields, Some(inst)) => inst.args = [code].into_iter().chain(fields).collect(),
             (_, Some(inst)) => (inst.op, inst.args) = (Op::Call(Callee::Direct(copy)), self.passed),
-            (_, None) => block.exit = Exit::leave(ExitKind::TailCall(Callee::Direct(copy)), &self.passed),
+            (_, None) => (block.exit.kind, block.exit.args) = (ExitKind::TailCall(Callee::Direct(copy)), self.passed),
         }
     }
 }
 
 pub fn find(symbols: &Symbols, demands: &Demands, function: &mut Function) -> Vec<Site> {
     let boxes = open_static_boxes(symbols, function);
-    let (definitions, uses, overwritten) = (function.definitions(), function.use_counts(), function.overwritten());
-    let matcher = Matcher { symbols, demands, function, boxes, definitions, uses, overwritten };
+    let (definitions, uses, overwritten) = (function.definitions(), function.use_counts(), uses::overwritten(function));
+    let finder = Finder { symbols, demands, function, boxes, definitions, uses, overwritten };
     let cold = function.cold_blocks();
-    let warm = function.blocks.iter().filter(|(block, data)| !cold[*block] && !data.exposes_address());
+    let warm = function.blocks.iter().filter(|&(block, _)| !cold[block]);
     let places = warm.flat_map(|(block, data)| (0..=data.insts.len()).map(move |position| (block, position)));
-    places.filter_map(|(block, position)| matcher.site(block, position)).collect()
+    places.filter_map(|(block, position)| finder.site(block, position)).collect()
 }
 
 /// The contents of each static box, as constants of the function.
@@ -49,8 +51,7 @@ fn open_static_boxes(symbols: &Symbols, function: &mut Function) -> FxHashMap<Co
     boxes.into_iter().filter_map(|boxed| Some((boxed, contents::of_constant(symbols, boxed, function)?))).collect()
 }
 
-/// Finds the patterns of the values in one function.
-struct Matcher<'a> {
+struct Finder<'a> {
     symbols: &'a Symbols,
     demands: &'a Demands,
     function: &'a Function,
@@ -60,14 +61,15 @@ struct Matcher<'a> {
     overwritten: ValueMap<bool>,
 }
 
-impl Matcher<'_> {
+impl Finder<'_> {
     fn site(&self, block: Block, position: usize) -> Option<Site> {
-        let (original, route, values) = self.transfer(&self.function[block], position)?;
-        let mut passed = Values::new();
-        let pattern = |(index, &value): (usize, &Value)| {
-            self.pattern(value, self.demands.on(original, route, index), route, DEEPEST, &mut passed)
-        };
+        let data = &self.function[block];
+        let (original, route, values) = self.transfer(data, position)?;
+        let earlier = &data.insts[position.saturating_sub(FARTHEST_MOVE)..position];
+        let mut matcher = Matcher { finder: self, route, earlier, passed: Values::new() };
+        let pattern = |(index, &value)| matcher.argument(value, self.demands.on(original, route, index));
         let patterns: Vec<_> = values.iter().enumerate().map(pattern).collect();
+        let passed = matcher.passed;
         let words = |values| self.function.words(values);
         let fits = words(&passed) <= MOST_ARGUMENTS.max(words(values)) || passed.len() <= values.len();
         let tells = patterns.iter().any(|pattern| !matches!(pattern, Pattern::Any(_)));
@@ -76,54 +78,97 @@ impl Matcher<'_> {
 
     /// The known code that the call or thunk at a position hands values to.
     fn transfer<'b>(&self, block: &'b BlockData, position: usize) -> Option<(Symbol, Route, &'b [Value])> {
-        if let Some((callee, args, _)) = inline::call_at(block, position) {
-            return Some((callee, Route::Arguments, args));
+        if let Some(call) = block.call_at(position) {
+            return Some((call.callee, Route::Arguments, call.args));
         }
-        let is_lasting_thunk =
-            |inst: &&Inst| inst.op == Op::Allocate(Form::Thunk) && !self.overwritten[inst.results[0]];
-        let thunk = block.insts.get(position).filter(is_lasting_thunk)?;
-        Some((self.function.constant(thunk.args[0])?.symbol()?, Route::ThunkFields, &thunk.args[1..]))
+        let inst = block.insts.get(position)?;
+        let View::Allocate { form: Form::Thunk, header, fields, .. } = inst.view() else { return None };
+        let code = self.function.symbol(header).filter(|_| !self.overwritten[inst.result()])?;
+        Some((code, Route::ThunkFields, fields))
+    }
+}
+
+/// Finds the patterns at one site.
+struct Matcher<'a> {
+    finder: &'a Finder<'a>,
+    route: Route,
+    /// The instructions just before the site.
+    earlier: &'a [Inst],
+    /// The unknown parts of the patterns so far.
+    passed: Values,
+}
+
+impl Matcher<'_> {
+    /// The pattern of an argument or field.
+    fn argument(&mut self, value: Value, demand: Demand) -> Pattern {
+        let (start, function) = (self.passed.len(), self.finder.function);
+        let (pattern, moves) = (self.pattern(value, demand, DEEPEST, true), self.moves(value));
+        // A node that stays where it is as well, is held twice. So it had better be small.
+        if moves || function.words(&self.passed[start..]) <= space::MOST_CARRIED {
+            return pattern;
+        }
+        self.passed.truncate(start);
+        self.unknown(value)
     }
 
-    /// The pattern of a value, whose unknown parts it adds to `passed`.
-    fn pattern(&self, value: Value, demand: Demand, route: Route, depth: u32, passed: &mut Values) -> Pattern {
-        let built = match (self.function.constant(value), self.definitions[value]) {
+    /// `may_move` is whether the nodes that hold this one move into the copy.
+    fn pattern(&mut self, value: Value, demand: Demand, depth: u32, may_move: bool) -> Pattern {
+        let Finder { function, boxes, definitions, .. } = self.finder;
+        let moves = may_move && self.moves(value);
+        let (form, contents) = match (function.constant(value), definitions[value].map(Inst::view)) {
             (Some(constant @ Constant::Node(..)), _) if demand.applied => return Pattern::Constant(constant),
             (Some(constant @ Constant::Boxed(..)), _) if demand.opened && !demand.escapes => {
-                Some((Form::Inline, &self.boxes[&constant]))
+                (Form::Inline, &boxes[&constant][..])
             }
-            (_, Some(Inst { op: Op::Allocate(form), args, .. }))
-                if depth > 0 && (!self.overwritten[value] || self.uses[value] == 1) =>
+            (_, Some(View::Allocate { form, header, fields, contents }))
+                if depth > 0 && (moves || self.may_copy(value, fields)) && self.gains(form, header, demand, moves) =>
             {
-                self.is_worth_building(value, *form, args, demand, route).then_some((*form, args))
+                (form, contents)
             }
-            _ => None,
+            _ => return self.unknown(value),
         };
-        let Some((form, contents)) = built else {
-            passed.push(value);
-            return Pattern::Any(self.function.ty(value));
-        };
-        let header = Pattern::Constant(self.function.constant(contents[0]).expect("a header is constant"));
         let inner = Demand { applied: demand.applied, ..Demand::ESCAPES };
-        let fields = contents[1..].iter().map(|&field| match self.function.constant(field) {
-            Some(Constant::Undefined) => Pattern::Constant(Constant::Undefined),
-            _ => self.pattern(field, inner, route, depth - 1, passed),
+        let parts = contents.iter().enumerate().map(|(index, &part)| match function.constant(part) {
+            Some(constant) if index == 0 || constant == Constant::Undefined => Pattern::Constant(constant),
+            _ => self.pattern(part, inner, depth - 1, moves),
         });
-        Pattern::Built(form, [header].into_iter().chain(fields).collect())
+        Pattern::Built(form, parts.collect())
     }
 
-    fn is_worth_building(&self, node: Value, form: Form, contents: &[Value], demand: Demand, route: Route) -> bool {
-        let Some(header) = self.function.constant(contents[0]) else { return false };
-        let is_only_use = self.uses[node] == 1;
-        if header == self.symbols.black_hole() {
-            return is_only_use && demand.filled && route == Route::Arguments;
-        }
-        match form {
+    fn unknown(&mut self, value: Value) -> Pattern {
+        self.passed.push(value);
+        Pattern::Any(self.finder.function.ty(value))
+    }
+
+    /// Whether a node is built for this site alone, each time that it is reached, and may as well be built after it.
+    fn moves(&self, node: Value) -> bool {
+        let Finder { function, definitions, uses, .. } = self.finder;
+        let Some(View::Allocate { form, fields, .. }) = definitions[node].map(Inst::view) else { return false };
+        let position = || self.earlier.iter().rposition(|inst| inst.results.contains(&node));
+        uses[node] == 1
+            && position().is_some_and(|start| space::may_delay(function, form, fields, &self.earlier[start..]))
+    }
+
+    fn may_copy(&self, node: Value, fields: &[Value]) -> bool {
+        !self.finder.overwritten[node] && space::total_words(self.finder.function, fields) <= space::MOST_CARRIED
+    }
+
+    /// Whether the copy gains by building a node. One that does not move must never change, and seldom be needed.
+    fn gains(&self, form: Form, header: Value, demand: Demand, moves: bool) -> bool {
+        let Finder { symbols, function, .. } = self.finder;
+        let Some(constant) = function.constant(header) else { return false };
+        let is_moved_argument = moves && self.route == Route::Arguments;
+        if constant == symbols.black_hole() {
+            is_moved_argument && demand.filled
+        } else if !form.is_evaluated() {
             // Only a thunk's own code takes it apart.
-            Form::Thunk => is_only_use && demand.filled && demand.opened && route == Route::Arguments,
-            _ if contents::box_of(self.symbols, header).is_some() => demand.opened && (is_only_use || !demand.escapes),
-            _ if contents::never_changes(self.symbols, header) => demand.applied && (is_only_use || !demand.escapes),
-            _ => is_only_use && demand.opened && !demand.escapes && !demand.filled && route == Route::Arguments,
+            is_moved_argument && demand.filled && demand.opened
+        } else if contents::box_of(symbols, function, header).is_some() {
+            demand.opened && (moves || !demand.escapes && !demand.filled)
+        } else if contents::never_changes(symbols, constant) {
+            demand.applied && (moves || !demand.escapes && !demand.filled)
+        } else {
+            is_moved_argument && demand.opened && !demand.escapes && !demand.filled
         }
     }
 }

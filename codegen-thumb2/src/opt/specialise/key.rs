@@ -1,0 +1,27 @@
+//! What a copy of a function is made for.
+
+use crate::analysis::demand::Route;
+use crate::ir::*;
+
+/// What a copy knows of an argument, or of a field of its thunk.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Pattern {
+    Any(Type),
+    Constant(Constant),
+    /// A node with this form and these contents, which the copy builds.
+    Built(Form, Vec<Pattern>),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Key {
+    pub original: Symbol,
+    pub route: Route,
+    pub patterns: Vec<Pattern>,
+}
+
+/// In a thunk, pointers come first.
+pub fn in_thunk_order(function: &Function, values: &[Value]) -> Values {
+    let mut ordered = Values::from_slice(values);
+    ordered.sort_by_key(|&value| function.ty(value) != Type::Node);
+    ordered
+}

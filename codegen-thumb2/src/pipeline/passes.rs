@@ -1,0 +1,96 @@
+//! The passes from lifted IR to an object, as one list. Those on machine code have theirs in [`crate::machine`].
+
+use super::step::{FunctionPass, GrowingPass, ObjectPass, Rounds, Step, optional, required};
+use crate::options::{Calls, Level};
+use crate::{lower, opt, shrink};
+
+const LOCAL: &[Level] = &[Level::O1];
+const OPTIMISING: &[Level] = &[Level::O1, Level::O2, Level::Os];
+const WHOLE_PROGRAM: &[Level] = &[Level::O2, Level::Os];
+const SPEED: &[Level] = &[Level::O2];
+const SIZE: &[Level] = &[Level::Os];
+
+pub const ON_IR: &[Step] = &[
+    Step::Program(required("lift", |program, _| program.prune())),
+    Step::Each(&[
+        optional("loops", LOCAL, |context, function| _ = opt::close_loops(context.symbol, function)),
+        reals(LOCAL),
+        escape(LOCAL),
+        simplify(LOCAL),
+    ]),
+    Step::CalleesFirst(WHOLE_PROGRAM, &ROUNDS),
+    Step::Program(optional("statics", WHOLE_PROGRAM, |program, _| opt::make_static(program))),
+    Step::CalleesFirst(WHOLE_PROGRAM, &ROUNDS),
+    Step::Growing(SPECIALISE, &ROUNDS),
+    Step::CalleesFirst(SPEED, &ROUNDS),
+    Step::Program(optional("entries", OPTIMISING, opt::add_saturating_entries)),
+    Step::Growing(SPECIALISE, &ROUNDS),
+    Step::Program(optional("accumulate", SPEED, |program, _| opt::accumulate(program))),
+    Step::Growing(optional("base-cases", SPEED, |program, _, tidy| opt::split_base_cases(program, tidy)), &ROUNDS),
+    Step::CalleesFirst(WHOLE_PROGRAM, &ROUNDS),
+    Step::Program(optional("conventions", WHOLE_PROGRAM, |program, _| opt::choose_conventions(program))),
+    Step::EachInRounds(&Rounds {
+        fewest: 0,
+        most: 1,
+        opening: &[optional("bounds", SPEED, |_, function| opt::hoist_index_checks(function))],
+        following: &[simplify(SPEED)],
+    }),
+    Step::Each(&[
+        optional("headers", SPEED, opt::carry_headers),
+        optional("sink", OPTIMISING, |context, function| opt::sink(function, context.favours_size())),
+        optional("switch", OPTIMISING, |_, function| opt::build_switches(function)),
+        optional("hoist", SPEED, |context, function| opt::hoist(context.symbols, context.options.cpu, function)),
+        required("heap-checks", |context, function| lower::check_heap(function, context.options.stress)),
+        required("expand", |_, function| lower::expand(function)),
+        required("soft-float", |context, function| lower::split_reals(context.symbols, context.options.cpu, function)),
+        required("division", |context, function| {
+            lower::expand_division(context.symbols, context.options.cpu, function)
+        }),
+        required("select", |_, function| lower::select_instructions(function)),
+        required("dead-code", |_, function| opt::remove_dead_code(function)),
+        required("lower", |context, function| lower::lower_memory(context.symbols, function)),
+    ]),
+];
+
+const ROUNDS: Rounds = Rounds {
+    fewest: 1,
+    most: 4,
+    opening: &[
+        optional("inline", WHOLE_PROGRAM, opt::inline_calls),
+        optional("loops", WHOLE_PROGRAM, |context, function| opt::close_loops(context.symbol, function)),
+        optional("thread", WHOLE_PROGRAM, |context, function| opt::thread_jumps(function, !context.favours_size())),
+        optional("unbox", WHOLE_PROGRAM, |context, function| opt::unbox_parameters(context.symbols, function)),
+    ],
+    following: &[
+        reals(WHOLE_PROGRAM),
+        escape(WHOLE_PROGRAM),
+        simplify(WHOLE_PROGRAM),
+        optional("speculate", WHOLE_PROGRAM, opt::speculate),
+    ],
+};
+
+const SPECIALISE: GrowingPass = optional("specialise", SPEED, opt::specialise);
+
+const fn reals(levels: &'static [Level]) -> FunctionPass {
+    optional("reals", levels, |_, function| opt::load_reals_whole(function))
+}
+
+const fn escape(levels: &'static [Level]) -> FunctionPass {
+    optional("escape", levels, |context, function| {
+        opt::virtualise(context.symbols, context.options.level == Level::O2, function)
+    })
+}
+
+const fn simplify(levels: &'static [Level]) -> FunctionPass {
+    optional("simplify", levels, opt::simplify)
+}
+
+/// Outlining adds calls, which would not capture their return addresses.
+pub const ON_OBJECT: &[ObjectPass] = &[
+    optional("merge", SIZE, |object, _| shrink::merge_functions(object)),
+    optional("outline", SIZE, |object, options| {
+        if options.calls == Calls::Link {
+            shrink::outline(object);
+        }
+    }),
+];
