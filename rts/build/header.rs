@@ -41,7 +41,7 @@ fn layouts() -> String {
         numbers!(descriptor: TAG, ARITY_STRIDE, STATIC_NODE, ARITY, RECORD_FLAG, MISSING, APPLY_ENTRY, NAME),
         numbers!(descriptor: SATURATING_ENTRY, RECORD_POINTERS, RECORD_TYPE, RECORD_NAME),
         numbers!(descriptor: SELECTOR_RESULT, SELECTOR_OFFSETS),
-        numbers!(frame_map: GAP_BITS, LAYOUT_UNIT, DIGIT_BITS),
+        numbers!(frame_map: GROUP_BITS, GAP_ORDER, WORDS_ORDER, RETURN_ORDER, PADDING_BYTES),
         numbers!(frame: SHALLOW_WORDS),
         numbers!(slot_tree: LEAF_SLOTS),
         numbers!(registers: HEAP_SLACK_WORDS, HEAP_PRELOAD_BYTES),

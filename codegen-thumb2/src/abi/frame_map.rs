@@ -4,24 +4,27 @@
 //! that the collector searches. Each index entry is two words, and stands for a *group* of up to [`GROUP_SITES`]
 //! sites: a code address a halfword before the first, with bit 0 clear, and the address of the group in the table.
 //!
-//! The table is a string of unsigned LEB128 numbers: the distinct layouts, commonest first, and then the groups.
+//! The table has the trees of deep frames, in unaligned words, and then the groups. A group starts at a byte, and is a
+//! string of bits and of numbers, which `bits.rs` describes. Most layouts are shorter than a reference to one would be.
 //!
 //! ```text
-//! layout  words, return slot, older, a bit for each slot that holds a pointer (of any length); padded to LAYOUT_UNIT
-//! older   only with more than SHALLOW_WORDS words: the slots that a branch spans from the frame's high end, branch
+//! group   the number of sites less one, in GROUP_BITS; sites
+//! site    gap less one; words; return; deep; a bit for each slot that is mapped, set where it holds a pointer
+//! return  the slots above that of the return address; where there are no words, that slot's number
+//! deep    only with more than SHALLOW_WORDS words: the slots that are mapped; the bytes from the group back to a tree
+//! tree    the slots that it spans from the frame's high end; branch
 //! branch  for LEAF_SLOTS slots, a bit for each; for more, 0 or the bytes back to its halves from this record's start
-//! halves  branch, branch; they come before the first layout that needs them, and later ones share them
-//! group   bytes back to the first layout, number of sites, sites
-//! site    layout's offset / LAYOUT_UNIT << GAP_BITS | gap; a gap that does not fit is 0 here, and follows
+//! halves  branch, branch; trees share them
 //! ```
 //!
 //! A gap counts halfwords from the site before, or from the index entry's address. A return address with the same
-//! layout as the one before it is left out, so a site holds up to the next.
+//! layout as the one before it is left out, so a site holds up to the next. In a frame that is not deep, all slots are
+//! mapped, but for a highest one that holds the return address.
 
+use super::bits::{BitReader, BitWriter};
 use super::frame::{FrameLayout, SHALLOW_WORDS};
-use super::slot_tree::{Branch, Halves};
+use super::slot_tree::{Branch, Halves, SlotTree};
 use rustc_hash::FxHashMap;
-use std::cmp::Reverse;
 use std::sync::Arc;
 
 /// The index: `SHT_PROGBITS`, `SHF_ALLOC | SHF_LINK_ORDER` with the code section as its link, aligned to a word.
@@ -32,16 +35,19 @@ pub const INDEX_BOUNDS: [&str; 2] = ["__start_clean_frames", "__stop_clean_frame
 /// The table: `SHT_PROGBITS`, `SHF_ALLOC`, with no alignment and no relocations.
 pub const TABLE_SECTION: &str = ".rodata.clean_frames";
 
+/// See [`GROUP_SITES`].
+pub const GROUP_BITS: u32 = 5;
 /// The most sites in a group, which the collector reads one by one.
-pub const GROUP_SITES: usize = 32;
-/// The low bits of a site that hold its gap.
-pub const GAP_BITS: u32 = 5;
-/// Layouts start at multiples of this many bytes from the first.
-pub const LAYOUT_UNIT: usize = 4;
-/// The bits of a number in each of its bytes, lowest first. The bit above them says that more follow.
-pub const DIGIT_BITS: u32 = 7;
+pub const GROUP_SITES: usize = 1 << GROUP_BITS;
+/// The order of the code for a gap, and for the numbers of a deep frame.
+pub const GAP_ORDER: u32 = 3;
+/// The order of the code for a frame's words.
+pub const WORDS_ORDER: u32 = 2;
+/// The order of the code for the place of a return address.
+pub const RETURN_ORDER: u32 = 0;
+/// The zeros after a table, since the collector reads a word at any place up to its end.
+pub const PADDING_BYTES: usize = 4;
 
-const MORE_DIGITS: u8 = 1 << DIGIT_BITS;
 const HALFWORD: u32 = 2;
 
 /// Two words of [`INDEX_SECTION`], in this order. Each needs an `R_ARM_ABS32` against a section's symbol.
@@ -62,104 +68,133 @@ pub struct FrameMap {
     pub table: Vec<u8>,
 }
 
-/// Where in the table each part of a tree is.
-type HalvesPlaces<'a> = FxHashMap<&'a Arc<Halves>, usize>;
-
 impl FrameMap {
     /// Encodes `sites`: the offsets of return addresses in the code section, even, above 0 and strictly ascending.
     pub fn encode<'a>(sites: impl IntoIterator<Item = (u32, &'a FrameLayout)>) -> FrameMap {
         let mut sites: Vec<_> = sites.into_iter().collect();
         sites.dedup_by_key(|site| site.1);
-        let mut map = FrameMap::default();
-        let (mut places, mut halves) = (FxHashMap::default(), FxHashMap::default());
-        for layout in commonest_first(&sites) {
-            map.push_halves(layout.older_pointers.root(), &mut halves);
-            map.pad();
-            places.insert(layout, (map.table.len() / LAYOUT_UNIT) as u32);
-            map.push_layout(layout, &halves);
-        }
+        let mut trees = Trees::default();
+        sites.iter().filter(|site| is_deep(site.1.words)).for_each(|site| trees.add(&site.1.older_pointers));
+        let mut map = FrameMap { index: Vec::new(), table: trees.bytes };
         for group in sites.chunks(GROUP_SITES) {
-            let mut previous = group[0].0 - HALFWORD;
-            let start = map.table.len() as u32;
+            let (mut previous, start) = (group[0].0 - HALFWORD, map.table.len() as u32);
             map.index.push(IndexEntry { code: previous, table: start });
-            map.push_number(start);
-            map.push_number(group.len() as u32);
+            let mut bits = BitWriter::default();
+            bits.push_bits(group.len() as u32 - 1, GROUP_BITS);
             for &(offset, layout) in group {
                 debug_assert!(offset > previous && offset % HALFWORD == 0, "misplaced safepoint at {offset}");
-                map.push_site((offset - previous) / HALFWORD, places[layout]);
+                bits.push_number((offset - previous) / HALFWORD - 1, GAP_ORDER);
+                push_layout(&mut bits, layout, || start - trees.places[&layout.older_pointers]);
                 previous = offset;
             }
+            map.table.extend(bits.into_bytes());
         }
+        map.table.resize(if sites.is_empty() { 0 } else { map.table.len() + PADDING_BYTES }, 0);
         map
     }
+}
 
-    fn push_site(&mut self, gap: u32, place: u32) {
-        if gap < 1 << GAP_BITS {
-            self.push_number(place << GAP_BITS | gap);
-        } else {
-            self.push_number(place << GAP_BITS);
-            self.push_number(gap);
+fn is_deep(words: u32) -> bool {
+    words > SHALLOW_WORDS
+}
+
+/// Turns a return address's slot into its number in the table, and back.
+fn from_other_end(words: u32, place: u32) -> Option<u32> {
+    words.checked_sub(1).map_or(Some(place), |highest| highest.checked_sub(place))
+}
+
+fn mapped_in_shallow(words: u32, return_slot: u32) -> u32 {
+    words - u32::from(return_slot + 1 == words)
+}
+
+fn push_layout(bits: &mut BitWriter, layout: &FrameLayout, tree_distance: impl FnOnce() -> u32) {
+    let &FrameLayout { words, return_slot, ref pointers, .. } = layout;
+    bits.push_number(words, WORDS_ORDER);
+    bits.push_number(from_other_end(words, return_slot).expect("a frame holds its return address"), RETURN_ORDER);
+    if is_deep(words) {
+        let mapped = pointers.last().map_or(0, |highest| highest + 1);
+        bits.push_number(mapped, GAP_ORDER);
+        bits.push_number(tree_distance(), GAP_ORDER);
+        bits.push_set(pointers, mapped);
+    } else {
+        bits.push_set(pointers, mapped_in_shallow(words, return_slot));
+    }
+}
+
+/// The start of a table, and where in it each tree and each part of one is.
+#[derive(Default)]
+struct Trees<'a> {
+    bytes: Vec<u8>,
+    places: FxHashMap<&'a SlotTree, u32>,
+    halves: FxHashMap<&'a Arc<Halves>, u32>,
+}
+
+impl<'a> Trees<'a> {
+    fn add(&mut self, tree: &'a SlotTree) {
+        if !self.places.contains_key(tree) {
+            self.add_halves(tree.root());
+            let place = self.push_record(|trees| [tree.span(), trees.branch_word(tree.root())]);
+            self.places.insert(tree, place);
         }
     }
 
     /// Writes what a branch leads to, unless that has its place.
-    fn push_halves<'a>(&mut self, branch: &'a Branch, places: &mut HalvesPlaces<'a>) {
+    fn add_halves(&mut self, branch: &'a Branch) {
         let Branch::Halves(halves) = branch else { return };
-        if !places.contains_key(halves) {
-            halves.parts.iter().for_each(|part| self.push_halves(part, places));
-            let record = self.table.len();
-            halves.parts.iter().for_each(|part| self.push_branch(part, record, places));
-            places.insert(halves, record);
+        if !self.halves.contains_key(halves) {
+            halves.parts.iter().for_each(|part| self.add_halves(part));
+            let place = self.push_record(|trees| halves.parts.each_ref().map(|part| trees.branch_word(part)));
+            self.halves.insert(halves, place);
         }
     }
 
-    fn push_branch(&mut self, branch: &Branch, record: usize, places: &HalvesPlaces) {
-        self.push_number(match branch {
+    /// For the record that comes next.
+    fn branch_word(&self, branch: &Branch) -> u32 {
+        match branch {
             Branch::Bits(bits) => *bits,
-            Branch::Halves(halves) => (record - places[halves]) as u32,
-        });
+            Branch::Halves(halves) => self.bytes.len() as u32 - self.halves[halves],
+        }
     }
 
-    fn pad(&mut self) {
-        self.table.resize(self.table.len().next_multiple_of(LAYOUT_UNIT), 0);
-    }
-
-    fn push_layout(&mut self, layout: &FrameLayout, places: &HalvesPlaces) {
-        let record = self.table.len();
-        self.push_number(layout.words);
-        self.push_number(layout.return_slot);
-        if layout.words > SHALLOW_WORDS {
-            self.push_number(layout.older_pointers.span());
-            self.push_branch(layout.older_pointers.root(), record, places);
-        }
-        let digit = |slot: u32| (slot / DIGIT_BITS) as usize;
-        let start = self.table.len();
-        self.table.resize(start + layout.pointers.last().map_or(0, |&slot| digit(slot)), MORE_DIGITS);
-        self.table.push(0);
-        for &slot in &layout.pointers {
-            self.table[start + digit(slot)] |= 1 << (slot % DIGIT_BITS);
-        }
-        self.pad();
-    }
-
-    fn push_number(&mut self, mut number: u32) {
-        while number >= u32::from(MORE_DIGITS) {
-            self.table.push(number as u8 | MORE_DIGITS);
-            number >>= DIGIT_BITS;
-        }
-        self.table.push(number as u8);
+    fn push_record(&mut self, words: impl FnOnce(&Self) -> [u32; 2]) -> u32 {
+        let (place, words) = (self.bytes.len() as u32, words(self));
+        self.bytes.extend(words.map(u32::to_le_bytes).as_flattened());
+        place
     }
 }
 
-/// The distinct layouts. Equally common ones keep the order of their first sites, so the result is reproducible.
-fn commonest_first<'a>(sites: &[(u32, &'a FrameLayout)]) -> Vec<&'a FrameLayout> {
-    let mut uses = FxHashMap::default();
-    for &(offset, layout) in sites {
-        uses.entry(layout).or_insert((0u32, offset)).0 += 1;
-    }
-    let mut layouts: Vec<_> = uses.into_iter().collect();
-    layouts.sort_unstable_by_key(|&(_, (count, first))| (Reverse(count), first));
-    layouts.into_iter().map(|(layout, _)| layout).collect()
+/// A site as its group has it.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Site {
+    /// The bytes from the index entry's code address.
+    pub offset: u32,
+    /// Without its older pointers.
+    pub layout: FrameLayout,
+    /// In a deep frame, the bytes from the group back to the tree of those.
+    pub tree_distance: Option<u32>,
+    /// The bytes of the group, up to this site's last.
+    pub end: usize,
+}
+
+/// Decodes the group at the start of `bytes`, unless it is damaged.
+pub fn read_group(bytes: &[u8]) -> Option<Vec<Site>> {
+    let (mut bits, mut offset) = (BitReader::new(bytes), 0u32);
+    let later_sites = bits.bits(GROUP_BITS)?;
+    let read_site = |_| {
+        offset = offset.checked_add((bits.number(GAP_ORDER)? + 1).checked_mul(HALFWORD)?)?;
+        let words = bits.number(WORDS_ORDER)?;
+        let return_slot = from_other_end(words, bits.number(RETURN_ORDER)?)?;
+        let (mapped, tree_distance) = match is_deep(words) {
+            true => (bits.number(GAP_ORDER)?, Some(bits.number(GAP_ORDER)?)),
+            false => (mapped_in_shallow(words, return_slot), None),
+        };
+        let mut layout = FrameLayout { words, return_slot, ..FrameLayout::default() };
+        for slot in 0..mapped {
+            layout.pointers.extend(bits.bit()?.then_some(slot));
+        }
+        Some(Site { offset, layout, tree_distance, end: bits.bytes_begun() })
+    };
+    (0..=later_sites).map(read_site).collect()
 }
 
 #[cfg(test)]
@@ -167,22 +202,18 @@ mod tests {
     use super::*;
 
     fn layout(words: u32, pointers: impl IntoIterator<Item = u32>) -> FrameLayout {
-        FrameLayout {
-            words,
-            return_slot: words - 1,
-            pointers: pointers.into_iter().collect(),
-            ..FrameLayout::default()
-        }
+        let pointers = pointers.into_iter().collect();
+        FrameLayout { words, return_slot: words - 1, pointers, ..FrameLayout::default() }
     }
 
     #[test]
-    fn encodes_shared_layouts_long_gaps_and_wide_frames() {
-        let (narrow, wide) = (layout(3, [0, 1]), layout(100, [1, 14]));
-        let map = FrameMap::encode([(4, &narrow), (10, &wide), (20, &wide), (1010, &narrow)]);
-        assert_eq!(map.index, [IndexEntry { code: 2, table: 12 }]);
-        let layouts = [3, 2, 0b11, 0, 100, 99, 0x82, 0x80, 1, 0, 0, 0];
-        let group = [12, 3, 1, 1 << GAP_BITS | 3, 0, 0xf4, 3];
-        assert_eq!(map.table, [&layouts[..], &group].concat());
+    fn encodes_sites_bit_by_bit_and_leaves_out_a_repeat() {
+        let (narrow, wide) = (layout(3, [1]), FrameLayout { return_slot: 3, ..layout(5, [0, 4]) });
+        let map = FrameMap::encode([(4, &narrow), (24, &wide), (40, &wide)]);
+        assert_eq!(map.index, [IndexEntry { code: 2, table: 0 }]);
+        let bits: String = map.table.iter().map(|byte| format!("{:08b}", byte.reverse_bits())).collect();
+        let expected = "10000  1000 111 1 01  011000 01100 010 10001".replace(' ', "");
+        assert_eq!(bits, format!("{expected:0<72}"));
     }
 
     #[test]
@@ -193,30 +224,32 @@ mod tests {
         let mut second = first.clone();
         second.older_pointers.set_leaf(3, 1);
         let map = FrameMap::encode([(4, &first), (10, &second)]);
-        let (shared, of_first) = ([0b101, 0b110, 0, 0], [0xc8, 1, 0xc7, 1, 56, 4, 1, 0]);
-        let (added, of_second) = ([0, 1, 14, 2], [0xc8, 1, 0xc7, 1, 112, 2, 1, 0]);
-        assert_eq!(map.table[..24], [&shared[..], &of_first, &added, &of_second].concat());
+        let (shared, of_first, added, of_second) = ([0b101, 0b110], [56, 8], [[0, 1], [24, 8]], [112, 8]);
+        let words: Vec<u32> = [shared, of_first, added[0], added[1], of_second].concat();
+        let (trees, group) = map.table.split_at(map.index[0].table as usize);
+        assert_eq!(trees, words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>());
+        let distances: Vec<_> = read_group(group).unwrap().iter().map(|site| site.tree_distance).collect();
+        assert_eq!(distances, [Some(32), Some(8)]);
     }
 
     #[test]
-    fn a_large_program_with_saved_registers_takes_three_bytes_a_site() {
+    fn a_large_program_with_saved_registers_reads_back_and_takes_under_four_bytes_a_site() {
         const SAVED_WORDS: u32 = 9;
-        let mut seed = 1u32;
-        let mut below = |bound: u32| {
-            seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-            (seed >> 16) % bound
-        };
-        let mut offset = 0;
+        let (mut random, mut offset) = (fastrand::Rng::with_seed(1), 0);
         let mut site = |_| {
-            offset += HALFWORD * (3 + below(28));
-            let own_words = 1 + below(6);
-            let registers = std::collections::BTreeSet::from([below(3), below(5), below(8)]);
-            let slots = (0..own_words - 1).filter(|_| below(4) != 0).map(|slot| SAVED_WORDS + slot);
-            (offset, layout(SAVED_WORDS + own_words, registers.into_iter().chain(slots)))
+            offset += HALFWORD * random.u32(1..30);
+            let words = SAVED_WORDS + random.u32(1..7);
+            (offset, layout(words, (0..words - 1).filter(|_| random.bool())))
         };
-        let sites: Vec<_> = (0..60_000).map(&mut site).collect();
+        let mut sites: Vec<_> = (0..60_000).map(&mut site).collect();
+        sites.dedup_by(|later, earlier| later.1 == earlier.1);
         let map = FrameMap::encode(sites.iter().map(|(offset, layout)| (*offset, layout)));
+        let read = |entry: &IndexEntry| {
+            let (code, group) = (entry.code, read_group(&map.table[entry.table as usize..]).unwrap());
+            group.into_iter().map(move |site| (code + site.offset, site.layout))
+        };
+        assert!(map.index.iter().flat_map(read).eq(sites.iter().cloned()));
         let bytes = map.table.len() + size_of_val(&map.index[..]);
-        assert!(bytes <= 3 * sites.len(), "{bytes} bytes");
+        assert!(bytes < 4 * sites.len(), "{bytes} bytes");
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Everything is defined here once. The runtime's build script turns it into a header for its C and assembly.
 
+mod bits;
 pub mod c_call;
 pub mod descriptor;
 pub mod frame;

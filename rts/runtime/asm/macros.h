@@ -94,14 +94,51 @@
         .endr
 .endm
 
+/* Appends bits to a frame map. Those that do not yet fill a byte wait in .Lbits. */
+.macro map_bits value, count
+        .set    .Lbits, .Lbits | (\value) << .Lbit_count
+        .set    .Lbit_count, .Lbit_count + (\count)
+        .rept   .Lbit_count / 8
+        .byte   .Lbits & 0xff
+        .set    .Lbits, .Lbits >> 8
+        .endr
+        .set    .Lbit_count, .Lbit_count % 8
+.endm
+
+/* Appends a number below 256. */
+.macro map_number value, order
+        .set    .Lraised, (\value) + (1 << \order)
+        .irp width, 0, 1, 2, 3, 4, 5, 6, 7, 8
+        .if     .Lraised >> \width == 1
+        map_bits (1 << (\width - \order)), (\width - \order + 1)
+        map_bits (.Lraised - (1 << \width)), \width
+        .endif
+        .endr
+.endm
+
 /* A frame map with one group of one site, whose gap is 1. */
 .macro frame_in routine, words, return_slot, pointers
 .Lsite\@:
         .pushsection FRAME_TABLE_SECTION, "a", %progbits
-.Llayout\@:
-        .uleb128 \words, \return_slot, \pointers
 .Lgroup\@:
-        .uleb128 .Lgroup\@ - .Llayout\@, 1, 1
+        .set    .Lbits, 0
+        .set    .Lbit_count, GROUP_BITS
+        map_number 0, GAP_ORDER
+        map_number \words, WORDS_ORDER
+        .if     \words == 0
+        map_number \return_slot, RETURN_ORDER
+        .elseif \return_slot == \words - 1
+        map_number 0, RETURN_ORDER
+        map_bits \pointers, (\words - 1)
+        .else
+        .error  "a routine pushes its return address first"
+        .endif
+        map_bits 0, 7
+        .ifndef .Lmap_padding
+        .subsection 1
+.Lmap_padding:
+        .space  PADDING_BYTES
+        .endif
         .popsection
         .pushsection FRAME_INDEX_SECTION, "ao", %progbits, \routine
         .balign WORD

@@ -1,6 +1,8 @@
 #include "frame_map.h"
 #include "exit.h"
 
+#include <limits.h>
+
 enum { HALFWORD = 2 };
 
 typedef struct {
@@ -11,18 +13,26 @@ typedef struct {
 /* Every ELF linker bounds a section with these names. */
 extern const IndexEntry __start_clean_frames[], __stop_clean_frames[];
 
-INLINE Word read_number(const uint8_t **cursor)
+INLINE Word peek(const Cursor *cursor)
 {
-    Word number = 0;
-    for (Word shift = 0;; shift += DIGIT_BITS) {
-        Word digit = *(*cursor)++;
-        number |= digit % MORE_DIGITS << shift;
-        if (digit < MORE_DIGITS)
-            return number;
-    }
+    return word_at(cursor->group + cursor->bit / CHAR_BIT) >> cursor->bit % CHAR_BIT;
 }
 
-static __attribute__((noinline)) Word next_number(const uint8_t **cursor) { return read_number(cursor); }
+INLINE Word read_bits(Cursor *cursor, Word count)
+{
+    Word bits = peek(cursor) & ((1u << count) - 1);
+    cursor->bit += count;
+    return bits;
+}
+
+Word clean_read_bits(Cursor *cursor, Word count) { return read_bits(cursor, count); }
+
+static Word read_number(Cursor *cursor, Word order)
+{
+    Word zeros = __builtin_ctz(peek(cursor)), width = zeros + order;
+    cursor->bit += zeros + 1;
+    return (1u << width) + read_bits(cursor, width) - (1u << order);
+}
 
 /* Linkers order the index like the code, but not all of them under all options. */
 static bool index_is_sorted(void)
@@ -55,44 +65,33 @@ static const IndexEntry *find_group(Word address)
     return closest;
 }
 
-static const uint8_t *find_layout(Word address)
+/* Leaves the cursor after the layout. */
+static void read_layout(Cursor *cursor, FrameLayout *layout)
 {
+    Word words = layout->words = read_number(cursor, WORDS_ORDER), place = read_number(cursor, RETURN_ORDER);
+    layout->return_slot = words ? words - 1 - place : place;
+    layout->mapped = words - (layout->return_slot + 1 == words);
+    layout->tree = NULL;
+    if (words > SHALLOW_WORDS) {
+        layout->mapped = read_number(cursor, GAP_ORDER);
+        layout->tree = cursor->group - read_number(cursor, GAP_ORDER);
+    }
+    layout->pointers = *cursor;
+    cursor->bit += layout->mapped;
+}
+
+void clean_frame_layout(Word resume, FrameLayout *layout)
+{
+    Word address = resume - THUMB_BIT;
     const IndexEntry *entry = find_group(address);
-    const uint8_t *header = entry->group;
-    const uint8_t *layouts = entry->group - next_number(&header);
-    Word sites = next_number(&header), code = entry->code;
-    const uint8_t *layout = NULL;
-    for (const uint8_t *cursor = header; sites; sites--) {
-        Word site = read_number(&cursor), gap = site % (1 << GAP_BITS);
-        code += HALFWORD * (gap ? gap : read_number(&cursor));
+    if (entry->code >= address)
+        clean_fail("no frame map for address 0x%x", address);
+    Cursor cursor = {entry->group, 0};
+    Word code = entry->code;
+    for (Word sites = clean_read_bits(&cursor, GROUP_BITS) + 1; sites; sites--) {
+        code += HALFWORD * (read_number(&cursor, GAP_ORDER) + 1);
         if (code > address)
             break;
-        layout = layouts + (site >> GAP_BITS) * LAYOUT_UNIT;
+        read_layout(&cursor, layout);
     }
-    if (!layout)
-        clean_fail("no frame map for address 0x%x", address);
-    return layout;
-}
-
-FrameLayout clean_frame_layout(Word resume)
-{
-    const uint8_t *cursor = find_layout(resume - THUMB_BIT);
-    FrameLayout layout;
-    layout.older.record = cursor;
-    layout.words = next_number(&cursor);
-    layout.return_slot = next_number(&cursor);
-    layout.older.number = 0;
-    if (layout.words > SHALLOW_WORDS) {
-        layout.older.slots = next_number(&cursor);
-        layout.older.number = next_number(&cursor);
-    }
-    layout.pointers = cursor;
-    return layout;
-}
-
-void clean_split_branch(const Branch *branch, Branch halves[2])
-{
-    const uint8_t *record = branch->record - branch->number, *cursor = record;
-    for (int half = 0; half < 2; half++)
-        halves[half] = (Branch){branch->slots / 2, next_number(&cursor), record};
 }

@@ -3,24 +3,29 @@
 
 #include "node.h"
 
-enum { MORE_DIGITS = 1 << DIGIT_BITS };
-
-/* Says which of so many slots hold pointers, counting down from a frame's high end. */
+/* A place in a group. */
 typedef struct {
-    Word slots;
-    Word number; /* for LEAF_SLOTS, a bit for each; for more, 0 or the bytes from `record` back to the halves */
-    const uint8_t *record;
-} Branch;
+    const uint8_t *group;
+    Word bit;
+} Cursor;
 
 typedef struct {
     Word words;
     Word return_slot;
-    const uint8_t *pointers; /* a number of any length, with a bit for each slot */
-    Branch older;            /* more pointers, in a deep frame */
+    Word mapped; /* so many slots have a bit at `pointers` */
+    Cursor pointers;
+    const uint8_t *tree; /* more pointers, in a deep frame; else null */
 } FrameLayout;
 
-/* The layout of the frame that waits at a return address. */
-FrameLayout clean_frame_layout(Word resume);
+/* Finds the layout of the frame that waits at a return address. */
+void clean_frame_layout(Word resume, FrameLayout *layout);
 
-/* Gives the two halves of a branch that is neither empty nor a leaf. */
-void clean_split_branch(const Branch *branch, Branch halves[2]);
+/* Takes at most 25. */
+Word clean_read_bits(Cursor *cursor, Word count);
+
+/* Nothing in a table is aligned. */
+INLINE Word word_at(const uint8_t *bytes)
+{
+    typedef Word __attribute__((aligned(1))) Unaligned;
+    return *(const Unaligned *)bytes;
+}

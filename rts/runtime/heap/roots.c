@@ -9,7 +9,7 @@ Word clean_caf_list;
 void clean_return_to_c(void);
 
 /* The cache holds the frames whose pointers fit a mask. */
-enum { MASK_SLOTS = WORD_BITS / DIGIT_BITS * DIGIT_BITS };
+enum { MASK_SLOTS = WORD_BITS, SLOTS_AT_ONCE = MASK_SLOTS / 2 };
 
 typedef struct {
     Word resume;
@@ -35,38 +35,39 @@ static __attribute__((noinline)) void visit_slots(const Walk *walk, Word *slots,
         }
 }
 
-/* Visits the pointers among the slots below `end`. */
-static void visit_branch(const Walk *walk, const Branch *branch, Word *end)
+/* Visits the pointers among so many slots below `end`, by a branch of a tree that is in `record`. */
+static void visit_branch(const Walk *walk, const uint8_t *record, Word branch, Word slots, Word *end)
 {
-    if (branch->slots == LEAF_SLOTS) {
-        for (Word bits = branch->number; bits; bits &= bits - 1)
-            visit_slots(walk, end - 1 - __builtin_ctz(bits), 1);
-    } else if (branch->number) {
-        Branch halves[2];
-        clean_split_branch(branch, halves);
-        for (int half = 0; half < 2; half++, end -= branch->slots / 2)
-            visit_branch(walk, &halves[half], end);
+    if (slots == LEAF_SLOTS) {
+        for (; branch; branch &= branch - 1)
+            visit_slots(walk, end - 1 - __builtin_ctz(branch), 1);
+    } else if (branch) {
+        record -= branch;
+        for (Word half = 0; half < 2; half++, end -= slots / 2)
+            visit_branch(walk, record, word_at(record + half * WORD), slots / 2, end);
     }
 }
 
 /* Fills `site`, or else visits the slots beyond the mask and gives a site that holds for this frame alone. */
 static __attribute__((noinline)) Site *look_up(Walk *walk, Site *site, Word *frame, Word resume)
 {
-    FrameLayout layout = clean_frame_layout(resume);
-    if (layout.older.number) {
+    FrameLayout layout;
+    clean_frame_layout(resume, &layout);
+    Word root = layout.tree ? word_at(layout.tree + WORD) : 0, mask = 0;
+    if (root) {
         site = &walk->uncached;
-        visit_branch(walk, &layout.older, frame + layout.words);
+        visit_branch(walk, layout.tree, root, word_at(layout.tree), frame + layout.words);
     }
-    Word mask = 0;
-    for (Word slot = 0, digit = MORE_DIGITS; digit >= MORE_DIGITS; slot += DIGIT_BITS) {
-        digit = *layout.pointers++;
+    for (Word slot = 0; slot < layout.mapped; slot += SLOTS_AT_ONCE) {
+        Word bits = clean_read_bits(&layout.pointers, least(layout.mapped - slot, SLOTS_AT_ONCE));
         if (slot < MASK_SLOTS) {
-            mask |= digit % MORE_DIGITS << slot;
+            mask |= bits << slot;
             continue;
         }
-        site = &walk->uncached;
-        for (Word bits = digit % MORE_DIGITS; bits; bits &= bits - 1)
+        for (; bits; bits &= bits - 1) {
+            site = &walk->uncached;
             visit_slots(walk, frame + slot + __builtin_ctz(bits), 1);
+        }
     }
     *site = (Site){resume, mask, layout.return_slot, layout.words};
     return site;
