@@ -5,7 +5,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::{Directive, Instruction, Item, Label, Module};
 
 /// The instructions that a program's `.start` or one of its `centry`s leads to.
-pub struct Reach(FxHashSet<(usize, u32)>);
+pub struct Reach {
+    lines: FxHashSet<(usize, u32)>,
+    labels: FxHashSet<(usize, Label)>,
+}
 
 impl Reach {
     /// The main module comes first.
@@ -28,12 +31,17 @@ impl Reach {
                 search.follow(module, label, &mut lines);
             }
         }
-        Self(lines)
+        Self { lines, labels: seen }
     }
 
     /// Whether an instruction on this source line of the module at this index can run.
     pub fn includes(&self, module: usize, line: u32) -> bool {
-        self.0.contains(&(module, line))
+        self.lines.contains(&(module, line))
+    }
+
+    /// Whether code that can run refers to this label, directly or through data.
+    pub fn includes_label(&self, module: usize, label: Label) -> bool {
+        self.labels.contains(&(module, label))
     }
 }
 

@@ -29,7 +29,7 @@ pub struct AbcFile {
     text: Cow<'static, [u8]>,
 }
 
-/// Corrects some libraries, and appends our stand-ins for their code. The module's own lines keep their numbers.
+/// Corrects some libraries, and appends our stand-ins for their code.
 fn with_replacements(mut text: Vec<u8>) -> Vec<u8> {
     let name = abc_parser::parse_header(&text).ok().and_then(|header| header.name);
     text = clean_thumb_rts::correct(name.as_deref().unwrap_or_default(), text);

@@ -1,13 +1,12 @@
 //! Runs the code generator over ABC files, and reports what it finds.
 
-use abc_parser::Module;
 use anyhow::{Error, Result};
 use codegen_thumb2::layout::{self, Image};
 use codegen_thumb2::{Options, Problem, Scope, assembly, debug, elf};
 use rayon::prelude::*;
 
 use crate::abc::AbcFile;
-use crate::{report, word_size};
+use crate::{exported_names, report, word_size};
 
 /// What an object is written as.
 #[derive(Clone, Copy)]
@@ -46,8 +45,7 @@ pub fn program(mut files: Vec<AbcFile>, system: AbcFile, options: &Options) -> R
 fn compile(files: &[AbcFile], scope: Scope, options: &Options) -> Result<Image> {
     let mut modules = report::all(files.par_iter().with_max_len(1).map(AbcFile::parse).collect())?;
     word_size::fit(files, &mut modules, matches!(scope, Scope::Program { .. }))?;
-    let modules: Vec<&Module> = modules.iter().collect();
-    let compiled = codegen_thumb2::compile(&modules, scope, options).map_err(|problems| errors(files, &problems))?;
+    let compiled = exported_names::compile(&modules, scope, options).map_err(|problems| errors(files, &problems))?;
     for Problem { module, diagnostic } in &compiled.warnings {
         report::warn(files[*module].describe(diagnostic));
     }
@@ -58,7 +56,7 @@ fn compile(files: &[AbcFile], scope: Scope, options: &Options) -> Result<Image> 
     }
     // Only single modules are written as assembly.
     if options.annotate && matches!(scope, Scope::Module) {
-        debug::add_listing(&mut object, &modules);
+        debug::add_listing(&mut object, &modules.iter().collect::<Vec<_>>());
     }
     Ok(layout::lay_out(object))
 }

@@ -8,6 +8,7 @@ mod clean;
 mod commands;
 mod defaults;
 mod executable;
+mod exported_names;
 mod firmware;
 mod gdb;
 mod generate;

@@ -21,7 +21,8 @@ const GREETING: &str = "(\"Hello, Pi\",5050)\n";
 
 type Test = fn(&Path) -> Completion;
 
-const TESTS: [(&str, Test); 6] = [
+const TESTS: [(&str, Test); 7] = [
+    ("a_graph_goes_to_another_program_by_name", a_graph_goes_to_another_program_by_name),
     ("std_env_is_found_and_left_untouched", std_env_is_found_and_left_untouched),
     ("a_changed_macro_reaches_its_importers", a_changed_macro_reaches_its_importers),
     ("errors_and_warnings_are_relayed", errors_and_warnings_are_relayed),
@@ -120,5 +121,19 @@ fn stock_clm_builds_with_our_toolchain(home: &Path) -> Completion {
     let mut clm = sandbox.command(sandbox.path("home/bin/clm"));
     clm.env("CLEAN_HOME", sandbox.path("home")).args(["-nt", "-b", "hello", "-o", "hello"]).assert().success();
     sandbox.execute("hello").assert().success().stdout("Hello, Pi5050").stderr("");
+    Completion::Completed
+}
+
+/// The reader never mentions the constructors and functions of the graph, and is built at another level.
+fn a_graph_goes_to_another_program_by_name(home: &Path) -> Completion {
+    let sandbox = Sandbox::new();
+    for module in ["Parcel.dcl", "Parcel.icl", "sender.icl", "receiver.icl"] {
+        sandbox.link(module, project("driver/tests/libraries/names").join(module));
+    }
+    let options = "-IL GraphCopy -desc -exl -nw";
+    for (sending, receiving) in [("-O2", "-Os"), ("-Os", "-O0"), ("-O1", "-O2")] {
+        run(&sandbox, home, &format!("sender {options} {sending}")).success();
+        run(&sandbox, home, &format!("receiver {options} {receiving}")).success().stdout("([3,6,9],12,\"box\")\n");
+    }
     Completion::Completed
 }

@@ -13,7 +13,7 @@ use libtest_mimic::{Arguments, Completion, Trial};
 use support::{Sandbox, TOOL, project};
 
 /// Each program in `libraries/`, with its options. Beside it lie its output, and its C part and status if any.
-const PROGRAMS: [(&str, &str); 13] = [
+const PROGRAMS: [(&str, &str); 15] = [
     ("std_values", ""),
     ("std_files", ""),
     ("hard_cases", "-IL Platform"),
@@ -25,12 +25,14 @@ const PROGRAMS: [(&str, &str); 13] = [
     ("network", "-IL TCPIP"),
     ("database", "-IL Platform"),
     ("dynamics", "-dynamics -IL Dynamics"),
+    ("serialising", "-dynamics -desc -exl -IL Dynamics -IL GraphCopy"),
+    ("compressing", "-dynamics -IL Dynamics -IL GraphCopy -IL Platform"),
     ("wrapping", "-IL WrapDebug -desc"),
     ("properties", "-IL Platform -IL Gast"),
 ];
 
 /// The programs that need a C library for ARM.
-const C_LIBRARIES: [(&str, &str); 1] = [("database", "-lsqlite3")];
+const C_LIBRARIES: [(&str, &str); 2] = [("database", "-lsqlite3"), ("compressing", "-lsnappy")];
 /// A folder with those libraries, for a system that has not installed them.
 const LIBRARY_VARIABLE: &str = "ARM_LIBRARIES";
 

@@ -1,4 +1,4 @@
-//! Lines of library code that do not fit the C library of 32-bit ARM, and what takes their place.
+//! Lines of library code that do not fit Thumb-2 or the C library of 32-bit ARM, and what takes their place.
 //!
 //! The functions whose names start with `clean_` are in `runtime/adapters.c` and `runtime/platform/linux_adapters.c`.
 
@@ -12,6 +12,10 @@ struct Correction {
 const fn in_file(file: &'static str, lines: &'static [(&'static str, &'static str)]) -> Correction {
     Correction { file, lines }
 }
+
+/// In GraphCopy's strings, the header of a thunk may lack the Thumb bit.
+const THUNKS_IN_STRINGS: &[(&str, &str)] =
+    &[("get_thunk_arity", "pushI 1\n\tor%\n\tget_thunk_arity"), ("get_thunk_desc", "pushI 1\n\tor%\n\tget_thunk_desc")];
 
 const CORRECTIONS: &[Correction] = &[
     in_file("System._Posix", &[(r#"ccall stat "ss:I:A""#, r#"ccall clean_stat "ss:I:A""#)]),
@@ -36,12 +40,15 @@ const CORRECTIONS: &[Correction] = &[
             (r#"ccall snappy_uncompress "sIs:II""#, r#"ccall clean_snappy_uncompress "sIS:II""#),
         ],
     ),
+    in_file("graph_copy_with_names", THUNKS_IN_STRINGS),
+    in_file("graph_to_string_and_descriptors", THUNKS_IN_STRINGS),
+    in_file("graph_to_sapl_string", THUNKS_IN_STRINGS),
     // Of cpm.
     in_file("UtilIO", &[(r#"ccall stat "ss:p""#, r#"ccall clean_stat "ss:p""#)]),
     in_file("cDirectory.c", &[("*pFileSizeHigh = 0;", "*pFileSizeHigh = (long long)gFileStat.st_size >> 32;")]),
 ];
 
-/// The text of a module's ABC or of a C file, with the corrections for it. Every line keeps its number.
+/// The text of a module's ABC or of a C file, with the corrections for it.
 pub fn correct(file: &str, mut text: Vec<u8>) -> Vec<u8> {
     for Correction { lines: wanted, .. } in CORRECTIONS.iter().filter(|correction| correction.file == file) {
         let lines = || text.split_inclusive(|&byte| byte == b'\n');

@@ -9,7 +9,7 @@ mod roots;
 mod variant;
 
 pub use corrections::correct;
-pub use libraries::{REPLACEMENTS, Replacement};
+pub use libraries::{REPLACEMENTS, Replacement, SUPPLIED_OBJECTS};
 pub use roots::ROOTS;
 pub use variant::{Console, Variant};
 

@@ -8,6 +8,14 @@ pub struct Replacement {
     pub abc: &'static str,
 }
 
+/// The objects that GraphCopy imports, without their extensions. The runtime does their work.
+pub const SUPPLIED_OBJECTS: [&str; 4] = [
+    "copy_graph_to_string",
+    "copy_graph_to_string_interface",
+    "copy_string_to_graph",
+    "copy_string_to_graph_interface",
+];
+
 pub const REPLACEMENTS: [Replacement; 5] = [
     Replacement {
         module: "System._CopyFile",

@@ -94,6 +94,7 @@ impl NativeBuilder<'_> {
 
         let mut parts = NativeParts { options: options.for_the_link()?, ..NativeParts::default() };
         let mut seen: HashSet<_> = given.iter().map(|file| file.file_stem()).collect();
+        seen.extend(clean_thumb_rts::SUPPLIED_OBJECTS.map(|name| Some(name.as_ref())));
         let mut imports = Vec::new();
         for module in &self.program.modules {
             // As in clm, a library without a dot or `-l` in its name is a list of Windows symbols.

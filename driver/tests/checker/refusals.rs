@@ -70,7 +70,6 @@ fn entries_fit_the_calls_that_the_runtime_makes() {
 #[test]
 fn an_undefined_label_matters_where_the_program_reaches_it() {
     refused(".d 0 0,jsr nowhere,.o 0 0", "line 9: no module of the program exports `nowhere`");
-    refused("create,.d 1 0,jsr _copy_graph_to_string,.o 1 0,pop_a 1", "graph_copy's assembly glue");
     refused("instruction 0", "line 8: `instruction` is raw machine code");
     outcome(".d 0 0,rtn,.export unused,.o 0 0,:unused,.d 0 0,jsr nowhere,.o 0 0,instruction 0").unwrap();
 }

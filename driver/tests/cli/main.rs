@@ -9,6 +9,7 @@ mod debugging;
 mod embedding;
 #[path = "../support/files.rs"]
 mod files;
+mod graph_copy;
 mod modules;
 mod native;
 mod projects;

@@ -12,6 +12,8 @@ const EXAMPLES: &str = "../examples";
 const BENCHMARKS: [&str; 2] = ["bench", "everyday"];
 /// The oracle has no limit on heap or stack, so these never end.
 const ENDLESS: [&str; 3] = ["fail_heap", "fail_stack", "fail_stack_nodes"];
+/// It copies nodes by their words, which the oracle's do not have.
+const GRAPH_COPY: &str = "graph_copy";
 /// Every program but the benchmarks takes fewer.
 const QUICK_STEPS: u64 = 20_000_000;
 
@@ -40,7 +42,8 @@ fn check(source: &Path, most_steps: u64) {
     let text_beside = |extension| beside(extension).map(|bytes| String::from_utf8(bytes).unwrap());
     let name = source.file_stem().unwrap().to_str().unwrap();
     let modules = load(source.parent().unwrap(), name);
-    if beside("c").is_some() || !modules[0].header().objects.is_empty() || ENDLESS.contains(&name) {
+    if beside("c").is_some() || !modules[0].header().objects.is_empty() || ENDLESS.contains(&name) || name == GRAPH_COPY
+    {
         return println!("{name}: skipped");
     }
     println!("{name}");

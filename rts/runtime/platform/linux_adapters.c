@@ -1,7 +1,7 @@
 /* What src/corrections.rs has libraries call in place of Linux's C functions.
  *
- * A `ccall` of `stat` or `readdir` gets the function with 32-bit fields, which fails as soon as a size, an inode, a date
- * or a position in a folder does not fit. These call the wide one, and give the layout that the libraries read. */
+ * A `ccall` of `stat` or `readdir` gets the function with 32-bit fields, which fails as soon as a size, an inode, a
+ * date or a position in a folder does not fit. These call the wide one, and give the layout that the libraries read. */
 #ifndef _TIME_BITS
 #define _TIME_BITS 64
 #endif
