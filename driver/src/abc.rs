@@ -15,8 +15,8 @@ use crate::report::Rendered;
 /// The module that every program has. Ours always stands in for upstream's.
 pub const SYSTEM_MODULE: &str = "_system";
 
-const HOW_TO_BUILD_FROM_SOURCE: &str = "help: build from source, which works with a 64-bit Clean too: \
-    give `clean-thumb build` the main module's .icl file, with this module's .icl file on its search path";
+const HOW_TO_BUILD_FROM_SOURCE: &str = "help: build from source, with `clean-thumb build MAIN.icl`. That needs this module's \
+    .icl file, and a Clean of either word size: in CLEAN_HOME, or among a nitrile project's packages";
 
 /// The text of a module.
 pub struct AbcFile {
@@ -92,13 +92,17 @@ impl AbcFile {
     }
 
     pub fn errors(&self, errors: &Diagnostics) -> Error {
-        let Some(source) = &self.source else { return Rendered(errors.render(&self.name, &self.text)).into() };
+        Rendered(self.located(errors).render(&self.name, &self.text)).into()
+    }
+
+    /// For a compiled module, makes each message name its function and source.
+    fn located(&self, errors: &Diagnostics) -> Diagnostics {
+        let Some(source) = &self.source else { return errors.clone() };
         let function_at = function_by_line(&self.without(errors).unwrap_or_default());
-        let located = errors.reworded(|Diagnostic { line, message, .. }| match function_at(*line) {
+        errors.reworded(|Diagnostic { line, message, .. }| match function_at(*line) {
             Some(function) => format!("in `{function}`, of {}: {message}", source.display()),
             None => format!("in the code of {}: {message}", source.display()),
-        });
-        Rendered(located.render(&self.name, &self.text)).into()
+        })
     }
 
     /// The module without the lines that are at fault, which may not parse.
@@ -116,6 +120,6 @@ impl AbcFile {
 
     /// The diagnostic on one line, after the name of the file.
     pub fn describe(&self, diagnostic: &Diagnostic) -> String {
-        format!("{}: {diagnostic}", self.name)
+        format!("{}: {}", self.name, self.located(&diagnostic.clone().into()))
     }
 }

@@ -1,4 +1,4 @@
-//! Building with a real 32-bit Clean installation. Without `CLEAN_HOME`, each test reports itself skipped.
+//! Building with a real Clean installation. Without `CLEAN_HOME`, each test reports itself skipped.
 
 #[path = "support/files.rs"]
 mod files;
@@ -21,11 +21,13 @@ const GREETING: &str = "(\"Hello, Pi\",5050)\n";
 
 type Test = fn(&Path) -> Completion;
 
-const TESTS: [(&str, Test); 7] = [
+const TESTS: [(&str, Test); 9] = [
     ("a_graph_goes_to_another_program_by_name", a_graph_goes_to_another_program_by_name),
     ("std_env_is_found_and_left_untouched", std_env_is_found_and_left_untouched),
     ("a_changed_macro_reaches_its_importers", a_changed_macro_reaches_its_importers),
     ("errors_and_warnings_are_relayed", errors_and_warnings_are_relayed),
+    ("the_target_has_32_bits", the_target_has_32_bits),
+    ("the_compiler_has_room_unless_told_otherwise", the_compiler_has_room_unless_told_otherwise),
     ("a_library_with_a_c_part", a_library_with_a_c_part),
     ("the_examples_work_on_std_env", the_examples_work_on_std_env),
     ("stock_clm_builds_with_our_toolchain", stock_clm_builds_with_our_toolchain),
@@ -82,6 +84,22 @@ fn errors_and_warnings_are_relayed(home: &Path) -> Completion {
     sandbox.write("hello.icl", "module hello\nf :: Int -> Int\nf _ = 1\nf 2 = 2\nStart = f 2\n");
     run(&sandbox, home, "hello").success().stdout("1\n").stderr(contains("arning"));
     run(&sandbox, home, "hello -nw").success().stdout("1\n").stderr("");
+    Completion::Completed
+}
+
+fn the_target_has_32_bits(home: &Path) -> Completion {
+    let sandbox = sandbox(
+        "module hello\nimport StdEnv, System.OS, System._Architecture\n\
+         Start = (IF_INT_64_OR_32 64 32, 2147483647 + 1, OS_NAME, IF_LINUX64 64 32, IF_ARM 1 0, IF_INTEL 1 0)\n",
+    );
+    run(&sandbox, home, "hello -IL Platform").success().stdout("(32,-2147483648,\"Linux (32-bit)\",32,1,0)\n");
+    Completion::Completed
+}
+
+fn the_compiler_has_room_unless_told_otherwise(home: &Path) -> Completion {
+    let sandbox = sandbox(HELLO);
+    run(&sandbox, home, "hello -aC,-h,300k").code(1).stderr(contains("hello.icl: Heap full"));
+    sandbox.tool("build -ABC Text.HTML -IL Platform").env("CLEAN_HOME", home).assert().success();
     Completion::Completed
 }
 

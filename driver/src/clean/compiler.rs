@@ -15,9 +15,11 @@ use crate::output::{self, Mode};
 use crate::report::{self, Rendered};
 use crate::search::SearchPath;
 
-/// A heap and a stack with room for any of Platform, of which the compiler uses only what it needs. `-d` puts the
-/// names of local functions in their labels, for messages and symbols. The user's flags come later, and so prevail.
-const FIRST_FLAGS: [&str; 5] = ["-h", "512m", "-s", "32m", "-d"];
+/// A heap and a stack with room for any of Platform, of which the compiler uses only what it needs. Its runtime reads
+/// such flags up to the first of another kind, so the user's come right after these, and prevail.
+const ROOM_FLAGS: [&str; 4] = ["-h", "512m", "-s", "32m"];
+/// Puts the names of local functions in their labels, for messages and symbols.
+const NAMES_FLAG: &str = "-d";
 /// A 64-bit compiler would then reuse nodes that are too small for their new contents on a 32-bit machine.
 const REUSE_FLAG: &str = "-ou";
 /// What the compiler's own runtime says as it gives up, perhaps with status 0, and the flag that gives it more room.
@@ -59,7 +61,7 @@ impl<'a> Compiler<'a> {
         let file_name = format!("{module}.abc");
         // The recorded inputs are the paths that were tried, which holds for this search path only.
         let job =
-            Job { file_name: file_name.as_ref(), tool: cocl, recipe: (source, FIRST_FLAGS, &flags, &self.search_path) };
+            Job { file_name: file_name.as_ref(), tool: cocl, recipe: (source, NAMES_FLAG, &flags, &self.search_path) };
         if self.options.lists_types(role) {
             self.cache.forget(&job)?;
         }
@@ -92,7 +94,7 @@ impl<'a> Compiler<'a> {
         let folders = env::join_paths(self.search_path.folders())
             .map_err(|_| anyhow!("the Clean compiler cannot search a folder that has a colon in its path"))?;
         let mut command = Command::new(cocl);
-        command.args(FIRST_FLAGS).args(flags).arg("-P").arg(folders).arg("-o").arg(abc).arg(module);
+        command.args(ROOM_FLAGS).args(flags).args([NAMES_FLAG, "-P"]).arg(folders).arg("-o").arg(abc).arg(module);
         command.stdin(Stdio::null()).output().with_context(|| format!("cannot run {}", cocl.display()))
     }
 

@@ -26,7 +26,7 @@ turn :: !Int !Real !Int !Real -> (!Real, !Int)
 turn 0 r i s = (r - s, i)
 turn n r i s = turn (n - 1) s (i + n) r
 
-// The compiler refills the thunk of the recursive call, which has unboxed arguments.
+// Thunks that hold Reals, behind lazy selectors.
 divide :: !Real !Real [Real] -> ([Real], [Real])
 divide _ _ [] = ([], [])
 divide limit rise [r : rs]
