@@ -33,11 +33,16 @@ impl Machine<'_> {
         while self.next != OUTSIDE {
             (self.here, self.next) = (self.next, self.next + 1);
             if let Item::Instruction(instruction) = self.code.item(self.here) {
-                self.steps_left = self.steps_left.checked_sub(1).ok_or(Stop::OutOfSteps)?;
+                self.spend(1)?;
                 self.step(instruction)?;
             }
         }
         (self.here, self.next) = caller;
+        Ok(())
+    }
+
+    pub fn spend(&mut self, steps: u64) -> Step {
+        self.steps_left = self.steps_left.checked_sub(steps).ok_or(Stop::OutOfSteps)?;
         Ok(())
     }
 

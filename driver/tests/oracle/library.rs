@@ -2,7 +2,7 @@
 
 use abc_parser::Instruction;
 
-use super::nodes::{ARITIES, Node};
+use super::nodes::{Node, descriptor_in};
 use super::{Machine, Step, fail};
 
 /// As C's `%.15g`.
@@ -36,7 +36,7 @@ impl Machine<'_> {
     }
 
     fn pop_name(&mut self) -> Vec<u8> {
-        self.code.text(self.b.pop() as usize / ARITIES).into()
+        self.code.text(descriptor_in(self.b.pop())).into()
     }
 
     /// A label that no module defines.
@@ -48,6 +48,8 @@ impl Machine<'_> {
             }
             "catAC" | "eqAC" | "cmpAC" => {
                 let (first, second) = (self.pop_string(), self.pop_string());
+                // A string may double at each step.
+                self.spend((first.len() + second.len()) as u64)?;
                 match name {
                     "catAC" => self.push_string([first, second].concat()),
                     "eqAC" => self.b.push((first == second).into()),
@@ -116,10 +118,6 @@ impl Machine<'_> {
 
     fn c_function(&mut self, name: &str) -> Step {
         match name {
-            "htonl" => {
-                let word = self.b.pop();
-                self.b.push(word.swap_bytes());
-            }
             "clean_cycle_error" => return fail("cycle in spine"),
             "clean_selector_error" => return fail("selector does not match"),
             "clean_match_error" => {
@@ -153,6 +151,7 @@ impl Machine<'_> {
                 let name = self.pop_name();
                 self.push_string(name);
             }
+            _ if self.foreign_function(name) => {}
             _ => self.file_function(name),
         }
         Ok(())

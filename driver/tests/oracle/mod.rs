@@ -7,6 +7,7 @@ mod arithmetic;
 mod arrays;
 mod control;
 mod files;
+mod foreign;
 mod library;
 mod link;
 mod nodes;
@@ -20,6 +21,8 @@ use control::Continuation;
 use files::Files;
 use link::{Address, Code};
 use nodes::{Node, Pointer};
+
+pub use foreign::Absorbed;
 
 /// What a program did.
 pub struct Outcome {
@@ -112,8 +115,15 @@ struct Machine<'m> {
     files: Files,
 }
 
+/// A run of the oracle to the program's end.
+pub struct Run {
+    pub outcome: Outcome,
+    /// How many nodes it made.
+    pub nodes: usize,
+}
+
 /// Runs the first module, of which `_system` must be among the others. Gives nothing if that takes too many steps.
-pub fn run(modules: &[&Module], setting: &Setting) -> Option<Outcome> {
+pub fn run(modules: &[&Module], setting: &Setting) -> Option<Run> {
     let code = Code::link(modules);
     let mut machine = Machine {
         code: &code,
@@ -134,5 +144,5 @@ pub fn run(modules: &[&Module], setting: &Setting) -> Option<Outcome> {
         Err(Stop::Failure(cause)) => Some(cause),
         Err(Stop::OutOfSteps) => return None,
     };
-    Some(Outcome { output: machine.output, failure })
+    Some(Run { nodes: machine.heap.len(), outcome: Outcome { output: machine.output, failure } })
 }

@@ -25,8 +25,20 @@ pub struct Node {
     pub element: Option<Address>,
 }
 
-/// A descriptor on the B stack is its address times this, plus the number of arguments.
-pub const ARITIES: usize = 256;
+/// A node's first word has its descriptor's address, above the number of arguments, above the bits that tell a value
+/// from a thunk.
+const ADDRESS_SHIFT: u32 = 10;
+const ARGUMENTS_SHIFT: u32 = 2;
+const VALUE_BIT: i32 = 2;
+const THUNK_BIT: i32 = 1;
+
+fn first_word(descriptor: Address, arguments: usize) -> i32 {
+    (descriptor << ADDRESS_SHIFT | arguments << ARGUMENTS_SHIFT) as i32 | VALUE_BIT
+}
+
+pub fn descriptor_in(word: i32) -> Address {
+    word as usize >> ADDRESS_SHIFT
+}
 
 impl Node {
     pub fn new(head: Head, a: Vec<Pointer>, b: Vec<i32>) -> Self {
@@ -60,7 +72,7 @@ impl Machine<'_> {
     }
 
     pub fn descriptor_word(&self, descriptor: Label, arity: u32) -> i32 {
-        (self.address(descriptor) * ARITIES) as i32 + arity as i32
+        first_word(self.address(descriptor), arity as usize)
     }
 
     pub fn is_record(&self, node: &Node) -> bool {
@@ -69,7 +81,7 @@ impl Machine<'_> {
 
     fn descriptor_word_of(&self, offset: u32) -> i32 {
         let node = self.node(offset);
-        (node.descriptor() * ARITIES + if self.is_record(node) { 0 } else { node.a.len() }) as i32
+        first_word(node.descriptor(), if self.is_record(node) { 0 } else { node.a.len() })
     }
 
     fn popped(&mut self, head: Head, a_size: u32, b_size: u32) -> Node {
@@ -175,8 +187,11 @@ impl Machine<'_> {
         if mask.next() == Some(true) {
             node.head = head.unwrap();
         }
-        node.a.resize(sizes.0 as usize, 0);
-        node.b.resize(sizes.1 as usize, 0);
+        // A word that is not written keeps its place, whatever the number of pointers becomes.
+        let mut words: Vec<_> = node.a.iter().map(|&pointer| pointer as i32).chain(node.b.iter().copied()).collect();
+        words.resize((sizes.0 + sizes.1) as usize, 0);
+        node.b = words.split_off(sizes.0 as usize);
+        node.a = words.into_iter().map(|word| word as Pointer).collect();
         node.a.iter_mut().filter(|_| mask.next() == Some(true)).for_each(|field| *field = self.a.pop());
         node.b.iter_mut().filter(|_| mask.next() == Some(true)).for_each(|field| *field = self.b.pop());
         Ok(())
@@ -213,6 +228,7 @@ impl Machine<'_> {
             }
             PushRealA { node } | PushFileA { node } => self.push_fields(self.a.at(node), NONE, (1, 2)),
             PushArrayA { node } | PushArray { node } => self.push_fields(self.a.at(node), (1, 1), NONE),
+            PushDescA { node } if matches!(self.node(node).head, Head::Thunk(_)) => self.b.push(THUNK_BIT),
             PushDescA { node } => self.b.push(self.descriptor_word_of(node)),
             PushNode { black_hole, arity } => self.open_thunk(black_hole, arity, 0),
             PushNodeU { black_hole, a_size, b_size } => self.open_thunk(black_hole, a_size, b_size),

@@ -1,7 +1,7 @@
 //! The oracle's own test: it must print what the corpus expects.
 
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::{env, fs, thread};
 
 use abc_parser::Module;
 use walkdir::WalkDir;
@@ -16,6 +16,8 @@ const ENDLESS: [&str; 3] = ["fail_heap", "fail_stack", "fail_stack_nodes"];
 const GRAPH_COPY: &str = "graph_copy";
 /// Every program but the benchmarks takes fewer.
 const QUICK_STEPS: u64 = 20_000_000;
+/// The oracle prints by recursion, and some results are deep.
+const STACK_BYTES: usize = 256 << 20;
 
 fn abc_path(folder: &Path, module: &str) -> PathBuf {
     let source = folder.join(module.replace('.', "/"));
@@ -65,5 +67,7 @@ fn the_oracle_runs_the_corpus() {
         .filter(|path| path.extension() == Some("icl".as_ref()) && path.with_extension("expected").exists())
         .collect();
     assert!(!sources.is_empty());
-    sources.iter().for_each(|source| check(source, if runs_benchmarks { u64::MAX } else { QUICK_STEPS }));
+    let most_steps = if runs_benchmarks { u64::MAX } else { QUICK_STEPS };
+    let check_all = move || sources.iter().for_each(|source| check(source, most_steps));
+    thread::Builder::new().stack_size(STACK_BYTES).spawn(check_all).unwrap().join().unwrap();
 }

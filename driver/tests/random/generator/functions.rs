@@ -2,8 +2,9 @@
 
 use super::Generator;
 use super::frame::Variable;
+use super::nodes::Destination;
 use super::site::Site;
-use super::types::{INT, REAL, Shape, Type, layout, sizes};
+use super::types::{INT, REAL, Shape, Type, layout, sizes, thunk_size};
 
 #[derive(Clone, PartialEq)]
 pub enum Kind {
@@ -23,27 +24,34 @@ pub struct Function {
     pub id: u64,
     /// Of its code, or of its descriptor if it has one.
     pub label: String,
-    kind: Kind,
+    pub kind: Kind,
     pub params: Vec<Type>,
     pub results: Vec<Type>,
     /// How many of the parameters a partial application holds.
     pub held: usize,
     /// Whether the first parameter counts down to the end of a recursion.
-    counts: bool,
+    pub counts: bool,
 }
 
 impl Function {
     /// With the node to fill, if there is one.
-    fn passed(&self) -> Vec<Type> {
+    pub fn passed(&self) -> Vec<Type> {
         [&self.params[..], if self.kind == Kind::Filling { &self.results } else { &[] }].concat()
     }
 }
 
 /// How the function being written gives its results.
 #[derive(Clone, Copy)]
-struct Ending<'r> {
-    results: &'r [Type],
-    root: Option<Variable>,
+pub struct Ending<'r> {
+    pub results: &'r [Type],
+    pub root: Option<Variable>,
+}
+
+impl Ending<'_> {
+    /// How many nodes lie below the results.
+    pub fn roots(self) -> usize {
+        usize::from(self.root.is_some())
+    }
 }
 
 impl Generator<'_> {
@@ -68,7 +76,7 @@ impl Generator<'_> {
             Kind::Caf => Vec::new(),
             Kind::Curried(_) | Kind::Member(_) => {
                 let count = site.pick(&[0, 0, 1, 2, 3, 5]).min(site.budget as usize);
-                self.types(&mut site.part(1), count, |this, site| Type::Lazy(this.copyable_shape(site)))
+                self.types(&mut site.part(1), count, |this, site| Type::Lazy(this.shared_shape(site)))
             }
             _ if site.budget == 0 || site.one_in(12) => Vec::new(),
             _ => self.parameters(&mut site.part(1)),
@@ -86,25 +94,38 @@ impl Generator<'_> {
         }
         let function =
             Function { id: site.id, label: self.label("f"), kind, params, results: results.into(), held, counts };
+        self.define_function(site, &function, |this, site, ending| match counts {
+            true => this.repeated(|this| this.recursion(site, &function, ending)),
+            false => this.body(&mut site.part(1), ending),
+        });
+        function
+    }
+
+    /// Writes the entries, and has the parameters as variables for the body.
+    pub fn define_function(
+        &mut self,
+        site: &mut Site,
+        function: &Function,
+        body: impl FnOnce(&mut Self, &mut Site, Ending),
+    ) {
+        let Function { params, results, .. } = function;
         self.define(|this| {
-            let has_root = this.entries(site, &function);
-            let root = has_root.then(|| this.frame.top(site, &[&function.params[..], results].concat()).pop().unwrap());
-            this.frame.declare(site, &function.params);
-            let ending = Ending { results, root };
+            let has_root = this.entries(site, function);
+            let root = has_root.then(|| this.frame.top(site, &[&params[..], results].concat()).pop().unwrap());
+            this.frame.declare(site, params);
             if function.kind == Kind::Thunk {
                 this.claim_cells(site);
             }
-            if counts { this.recursion(site, &function, ending) } else { this.body(&mut site.part(1), ending) }
+            body(this, site, Ending { results, root });
         });
         self.functions.push(function.clone());
-        function
     }
 
     /// In Clean, a thunk that reads a cell owns it until it is evaluated. One that also writes it is as good as that.
     fn claim_cells(&mut self, site: &mut Site) {
         for variable in self.frame.variables.clone() {
             if let Some(Shape::Cell(record)) = variable.ty.shape().map(|shape| self.shapes[shape].clone()) {
-                self.overwrite(&mut Site::new(site.bits(), 0), variable, &record, false);
+                self.overwrite(&mut Site::new(site.bits(), 0), variable, &record);
             }
         }
     }
@@ -112,17 +133,18 @@ impl Generator<'_> {
     /// Writes all that comes before the body, and tells whether that has a node to fill.
     fn entries(&mut self, site: &mut Site, function: &Function) -> bool {
         let Function { label, params, results, .. } = function;
-        let ((a, b), with_root) = (sizes(params), [&params[..], results].concat());
         match &function.kind {
             Kind::Plain | Kind::Filling => self.frame.entry(label, &function.passed()),
             Kind::Thunk => {
-                let (suffix, size) = if b > 0 { ("u", format!("{a} {b}")) } else { ("", a.to_string()) };
-                self.frame.emit(format!(".n{suffix} {size} _"));
+                let ((suffix, size), eval_entry) = (thunk_size(params), site.one_in(2).then(|| format!("ea{label}")));
+                self.frame.emit(match sizes(params).1 {
+                    0 => format!(".n {size} _ {}", eval_entry.as_deref().unwrap_or_default()),
+                    _ => format!(".nu {size} _"),
+                });
                 self.frame.entry(label, results);
-                let open = if b > 0 { "push_node_u" } else { "push_node" };
-                self.frame.apply(format!("{open} _cycle_in_spine {size}"), &[], params);
-                if site.one_in(2) {
-                    self.frame.entry(&format!("ea{label}"), &with_root);
+                self.frame.apply(format!("push_node{suffix} _cycle_in_spine {size}"), &[], params);
+                if let Some(entry) = eval_entry {
+                    self.frame.entry(&entry, &[&params[..], results].concat());
                 }
             }
             Kind::Caf => self.caf_entry(label, results),
@@ -174,9 +196,20 @@ impl Generator<'_> {
         has_root
     }
 
+    /// The shape of the one result, if a node can be overwritten with it.
+    pub fn fillable(&self, results: &[Type]) -> Option<usize> {
+        match *results {
+            [Type::Strict(shape)] if self.shapes[shape].is_copyable() => Some(shape),
+            _ => None,
+        }
+    }
+
     pub fn call(&mut self, site: &mut Site, results: &[Type]) {
-        let is_fillable = matches!(*results, [Type::Strict(shape)] if self.shapes[shape].is_copyable());
-        let kind = site.weigh(&[(12, Kind::Plain), (1, Kind::Caf), (if is_fillable { 12 } else { 0 }, Kind::Filling)]);
+        let kind = site.weigh(&[
+            (12, Kind::Plain),
+            (usize::from(!results.iter().any(|&ty| self.is_unique(ty))), Kind::Caf),
+            (if self.fillable(results).is_some() { 12 } else { 0 }, Kind::Filling),
+        ]);
         let function = self.function(&mut Site::new(site.bits(), site.budget * 3 / 4), kind, results);
         self.call_function(&mut site.part(4), &function, None);
     }
@@ -187,10 +220,14 @@ impl Generator<'_> {
     }
 
     fn call_function(&mut self, site: &mut Site, function: &Function, counter: Option<Variable>) {
+        self.call_with(site, function, |this, site| this.arguments(site, function, counter));
+    }
+
+    pub fn call_with(&mut self, site: &mut Site, function: &Function, arguments: impl FnOnce(&mut Self, &mut Site)) {
         if function.kind == Kind::Filling {
-            self.frame.apply("create", &[], &function.results);
+            self.push_room(site, function.results[0]);
         }
-        self.arguments(site, function, counter);
+        arguments(self, site);
         self.frame.call(&format!("jsr {}", function.label), &function.passed(), &function.results);
     }
 
@@ -259,11 +296,15 @@ impl Generator<'_> {
 
     fn jump(&mut self, site: &mut Site, function: &Function, counter: Option<Variable>) {
         self.arguments(site, function, counter);
+        self.jump_with_arguments(function);
+    }
+
+    pub fn jump_with_arguments(&mut self, function: &Function) {
         let line = format!(".d {}; jmp {}", layout(&function.passed()), function.label);
         self.frame.leave(&line, &function.params, usize::from(function.kind == Kind::Filling));
     }
 
-    fn body(&mut self, site: &mut Site, ending: Ending) {
+    pub fn body(&mut self, site: &mut Site, ending: Ending) {
         if !self.grows(site) {
             return self.finish(site, ending);
         }
@@ -285,7 +326,7 @@ impl Generator<'_> {
         }
     }
 
-    fn observe(&mut self, site: &mut Site) {
+    pub fn observe(&mut self, site: &mut Site) {
         match site.below(4) {
             0 => {}
             form => {
@@ -323,35 +364,34 @@ impl Generator<'_> {
             return false;
         };
         self.value(site.part(2), Type::Strict(shape));
-        let function = self.frame.top(site, &[Type::Strict(shape)])[0];
+        let function = self.frame.name(site, Type::Strict(shape));
         let taken = self.push_application(&mut site.part(2), function, count);
         let line = match self.shapes[shape] {
             Shape::Member(..) => format!(".d {}; jmp_i {count}", layout(&taken)),
             _ => format!("jmp_ap{} {count}", if ending.root.is_some() { "_upd" } else { "" }),
         };
-        self.frame.leave(&line, &taken, usize::from(ending.root.is_some()));
+        self.frame.leave(&line, &taken, ending.roots());
         true
     }
 
     fn finish(&mut self, site: &mut Site, ending: Ending) {
-        let copyable = match *ending.results {
-            [Type::Strict(shape)] => Some(shape).filter(|&shape| self.shapes[shape].is_copyable()),
-            _ => None,
-        };
-        match (copyable.map(|shape| (shape, self.shapes[shape].clone())), ending.root, site.below(5)) {
+        match (
+            self.fillable(ending.results).map(|shape| (shape, self.shapes[shape].clone())),
+            ending.root,
+            site.below(5),
+        ) {
             (Some((shape, _)), root, 0) => {
                 self.values(site, &[Type::Lazy(shape)]);
                 let line = if root.is_some() { "jmp_eval_upd" } else { "jmp_eval" };
-                return self.frame.leave(line, ending.results, usize::from(root.is_some()));
+                return self.frame.leave(line, ending.results, ending.roots());
             }
             (Some((_, Shape::Boxed(basic))), Some(root), 2..) => {
                 self.value(Site::new(site.bits(), site.budget), Type::Unboxed(basic));
                 self.frame.emit(format!("fill{}_b 0 {}", basic.letter(), self.frame.offset(root)));
             }
-            (Some((_, shape @ Shape::Data(_))), Some(root), 2..) => {
+            (Some((_, shape @ (Shape::Data(_) | Shape::Unique(_) | Shape::Wrapper(_)))), Some(root), 2..) => {
                 let constructor = Self::pick_constructor(site, &shape);
-                self.values(site, &constructor.fields);
-                self.fill(&constructor, root);
+                self.construct(site, &constructor, &[], Destination::Root(root));
             }
             _ => {
                 self.values(site, ending.results);
@@ -362,7 +402,7 @@ impl Generator<'_> {
     }
 
     /// Ends with the results that are on top.
-    fn give(&mut self, ending: Ending) {
+    pub fn give(&mut self, ending: Ending) {
         match ending.root {
             Some(root) => {
                 self.frame.emit(format!("fill_a 0 {}", self.frame.offset(root)));

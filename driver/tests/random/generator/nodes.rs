@@ -1,10 +1,23 @@
-//! Expressions that build nodes: values, thunks, selectors, cycles and partial applications.
+//! Expressions that build evaluated nodes: constructors, denotations and partial applications.
 
 use super::Generator;
-use super::frame::Variable;
+use super::frame::{Term, Variable};
 use super::functions::Kind;
 use super::site::Site;
-use super::types::{Constructor, Shape, TUPLE, Type, sizes};
+use super::style::Feature;
+use super::types::{Constructor, INT, Shape, TUPLE, Type, sizes};
+
+/// So many cells take more than one heap check covers.
+const LONGEST_DENOTATION: usize = 36;
+
+/// Where a constructor's node goes.
+#[derive(Clone, Copy)]
+pub enum Destination {
+    /// On top of the stack, with this type.
+    Top(Type),
+    /// Over a node that waits for its value.
+    Root(Variable),
+}
 
 impl Generator<'_> {
     pub fn evaluated(&mut self, site: &mut Site, shape: usize) {
@@ -22,23 +35,22 @@ impl Generator<'_> {
                 self.values(site, &value);
                 self.frame.apply(format!("build{}_b 0; pop_b {}", basic.letter(), sizes(&value).1), &value, &[ty]);
             }
+            Shape::Text => self.new_string(site),
             Shape::Array(..) => self.new_array(site, ty),
             Shape::Function(..) => self.partial_application(site, shape),
             Shape::Member(params, results) => {
                 let member = self.function(&mut site.part(1), Kind::Member(params), &results);
                 self.close_over(site, &member.label, &member.params[..member.held], ty);
             }
+            Shape::Wrapper(wrapper) => {
+                self.values(site, &wrapper.fields);
+                self.build(&wrapper, ty);
+            }
+            Shape::Data(_) if site.budget > 2 && self.style.wants(site, Feature::Cycles, 14) => self.cyclic(site, ty),
+            _ if site.budget > 2 && self.style.wants(site, Feature::Denotations, 9) => self.denotation(site, shape),
             other => {
                 let constructor = Self::pick_constructor(site, &other);
-                let is_unique = matches!(other, Shape::Data(_)) && constructor.words() > 0 && site.budget > 2;
-                match site.below(5) {
-                    0 if is_unique => self.reuse(site, shape, &constructor),
-                    1 if is_unique => self.cycle(site, shape, &constructor),
-                    _ => {
-                        self.values(site, &constructor.fields);
-                        self.build(&constructor, ty);
-                    }
-                }
+                self.construct(site, &constructor, &[], Destination::Top(ty));
             }
         }
     }
@@ -47,6 +59,30 @@ impl Generator<'_> {
     pub fn pick_constructor(site: &mut Site, shape: &Shape) -> Constructor {
         let any = site.pick(shape.constructors());
         if site.budget == 0 { shape.constructors()[0].clone() } else { any }
+    }
+
+    /// Makes a node, in the room of a unique one if that is free. The fields that are not `given` are made up.
+    pub fn construct(&mut self, site: &mut Site, new: &Constructor, given: &[(usize, Variable)], to: Destination) {
+        let given = |index| given.iter().find(|field| field.0 == index).map(|field| field.1);
+        let spare = self.spare_for_constructor(site, new, to);
+        let mut is_written = vec![true; new.fields.len()];
+        if let Some(spare) = &spare {
+            for index in (0..new.fields.len()).filter(|&index| given(index).is_none()) {
+                is_written[index] = site.one_in(2) || !self.keep_field(spare, new, index);
+            }
+        }
+        let sites: Vec<_> = new.fields.iter().map(|_| site.part(new.fields.len())).collect();
+        for (index, site) in sites.into_iter().enumerate().rev().filter(|field| is_written[field.0]) {
+            match given(index) {
+                Some(variable) => self.push_as(variable, new.fields[index]),
+                None => self.value(site, new.fields[index]),
+            }
+        }
+        match (spare, to) {
+            (Some(spare), _) => self.refill(site, &spare, new, &is_written, to),
+            (None, Destination::Root(root)) => self.fill(new, root),
+            (None, Destination::Top(ty)) => self.build(new, ty),
+        }
     }
 
     pub fn build(&mut self, constructor: &Constructor, ty: Type) {
@@ -63,97 +99,41 @@ impl Generator<'_> {
         self.frame.apply(line, &constructor.fields, &[]);
     }
 
-    /// A node whose fields lead back to it, directly or through thunks.
-    fn cycle(&mut self, site: &mut Site, shape: usize, constructor: &Constructor) {
-        self.frame.apply("create", &[], &[Type::Lazy(shape)]);
-        let node = self.frame.top(site, &[Type::Lazy(shape)])[0];
-        for &field in constructor.fields.iter().rev() {
-            let mut site = site.part(constructor.fields.len());
-            match field {
-                _ if field.shape() == Some(shape) && site.one_in(2) => self.frame.push(node),
-                Type::Lazy(result) if site.one_in(2) => {
-                    let thunk = self.new_function(&mut site, Kind::Thunk, vec![node.ty], &[Type::Strict(result)]);
-                    self.frame.push(node);
-                    self.frame.emit(format!("build _ 1 {}", thunk.label));
+    /// Much allocation in a row: a long list written out, or else a node whose every field is computed.
+    pub fn denotation(&mut self, site: &mut Site, shape: usize) {
+        let (scope, ty) = (self.frame.scope(), Type::Strict(shape));
+        let link = self.link(site, shape);
+        let constructor = link.clone().map_or_else(|| site.pick(self.shapes[shape].constructors()), |link| link.0);
+        let mut fields = Vec::new();
+        for (index, &field) in constructor.fields.iter().enumerate() {
+            if link.is_none() || !self.is_unique(field) && field.shape() != Some(shape) && !site.one_in(4) {
+                self.optional(site.within(1), |this, site| {
+                    match field {
+                        INT if !site.one_in(4) => {
+                            let (term, factor) = (this.term(site), Term::Constant(site.int()));
+                            this.push_term(&term.with(site.pick(&["addI", "mulI", "xor%"]), factor));
+                        }
+                        _ => this.compute(site, field),
+                    }
+                    fields.push((index, this.frame.name(site, field)));
+                });
+            }
+        }
+        match link {
+            None => self.construct(&mut site.within(0), &constructor, &fields, Destination::Top(ty)),
+            Some((_, next)) => {
+                self.value(site.within(0), ty);
+                for _ in 0..site.below(LONGEST_DENOTATION) {
+                    self.optional(site.within(0), |this, site| {
+                        let (below, tail) = (this.frame.depths, this.frame.name(site, ty));
+                        let given = [&fields[..], &[(next, tail)]].concat();
+                        this.construct(site, &constructor, &given, Destination::Top(ty));
+                        this.frame.slide(&[ty], (below.0 - 1, below.1));
+                    });
                 }
-                _ => self.value(site, field),
             }
         }
-        self.fill(constructor, node);
-    }
-
-    pub fn suspended(&mut self, site: &mut Site, shape: usize) {
-        if site.one_in(4) && self.selector(&mut site.part(1), shape) {
-            return;
-        }
-        let (thunk, ty) = (self.function(&mut site.part(2), Kind::Thunk, &[Type::Strict(shape)]), Type::Lazy(shape));
-        let (a, b) = sizes(&thunk.params);
-        let (suffix, size) = if b > 0 { ("_u", format!("{a} {b}")) } else { ("", a.to_string()) };
-        let operands = format!("{suffix} _ {size} {}", thunk.label);
-        let form = site.below(8);
-        if form == 0 {
-            self.frame.apply(format!("create {}", a + b), &[], &[ty]);
-            self.values(&mut site.part(2), &thunk.params);
-            return self.frame.apply(format!("fill{operands} {a}"), &thunk.params, &[]);
-        }
-        self.values(&mut site.part(2), &thunk.params);
-        self.frame.apply(format!("build{operands}"), &thunk.params, &[ty]);
-        if form == 1 && a + b > 0 {
-            let (picked, mask) = self.some_fields(&mut site.small(), &thunk.params);
-            self.frame.apply(format!("fillcp{operands} {} {}{mask}", sizes(&picked).0, site.below(2)), &picked, &[]);
-        }
-    }
-
-    /// Pushes a thunk that selects from a tuple or a record, if any has a field of this shape.
-    fn selector(&mut self, site: &mut Site, shape: usize) -> bool {
-        let fits = |field: Type| {
-            field.shape() == Some(shape) || matches!(field, Type::Unboxed(basic) if basic as usize == shape)
-        };
-        let sources = self.shapes.iter().enumerate().filter_map(|(source, it)| match it {
-            Shape::Data(constructors) if constructors.len() == 1 => Some((source, &constructors[0])),
-            _ => None,
-        });
-        let fields = sources.flat_map(|(source, only)| {
-            (0..only.fields.len())
-                .filter(move |&index| fits(only.fields[index]))
-                .map(move |index| (source, only, index))
-        });
-        let Some((source, only, index)) = site.favourite(fields, |field| (field.0 * 100 + field.2) as u64) else {
-            return false;
-        };
-        let line = match only.label == TUPLE {
-            true => format!(".impdesc d_S.{0}; .implab n_S.{0}; build d_S.{0} -1 n_S.{0}", index + 1),
-            false => self.record_selector(&only.clone(), index),
-        };
-        self.value(site.part(1), Type::Lazy(source));
-        self.frame.emit(line);
-        true
-    }
-
-    /// Defines a selector, and gives the instruction that builds its thunk.
-    fn record_selector(&mut self, record: &Constructor, index: usize) -> String {
-        let (label, (a, b), before) = (self.label("select"), sizes(&record.fields), sizes(&record.fields[..index]));
-        // The collector finds a word by its number, in which the pointer to the block counts.
-        let place = |word: usize| word + usize::from(word > 1 && record.is_split());
-        let (arity, result, code) = match record.fields[index] {
-            ty @ Type::Unboxed(basic) => {
-                let (word, count) = (a + before.1 + 1, sizes(&[ty]).1);
-                let result =
-                    format!("{} {} {}", basic.descriptor(), place(word), if count > 1 { place(word + 1) } else { 0 });
-                let read = format!("push_r_args_b 0 {a} {b} {} {count}; pop_a 1", before.1 + 1);
-                (-3, result, format!("{read}; fill{}_b 0 0; pop_b {count}", basic.letter()))
-            }
-            _ => {
-                let read = format!("repl_r_args_a {a} {b} {} 1", before.0 + 1);
-                (-4, format!("_ {} 0", place(before.0 + 1)), format!("{read}; jsr_eval 0; fill_a 0 1; pop_a 1"))
-            }
-        };
-        self.define(|this| {
-            this.frame.emit(format!(".descs d{label} {label} {result} \"{label}\"; .n {arity} d{label}; .o 1 0"));
-            this.frame.place(&label);
-            this.frame.emit(format!("push_node _cycle_in_spine 1; jsr_eval 0; {code}; .d 1 0; rtn"));
-        });
-        format!("build d{label} {arity} {label}")
+        self.frame.close(&scope, &[ty]);
     }
 
     /// The shapes of argument and result, for each argument that a node of this shape takes in turn.
@@ -169,7 +149,10 @@ impl Generator<'_> {
         }
         let missing: Vec<_> = stages.iter().map(|stage| Type::Lazy(stage.0)).collect();
         let result = stages[stages.len() - 1].1;
-        let is_curried = |it: &&Constructor| !it.is_record && it.label != TUPLE && it.fields.ends_with(&missing);
+        let is_curried = |it: &&Constructor| {
+            let held = it.fields.strip_suffix(&missing[..]);
+            !it.is_record && it.label != TUPLE && held.is_some_and(|held| !held.iter().any(|&ty| self.is_unique(ty)))
+        };
         match self.shapes[result].constructors().iter().find(is_curried).cloned() {
             Some(Constructor { label, fields, .. }) if site.one_in(2) => {
                 self.close_over(site, &label, &fields[..fields.len() - missing.len()], ty)

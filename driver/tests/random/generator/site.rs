@@ -36,6 +36,11 @@ impl Site {
         Site::new(self.bits(), (self.budget / 4).min(3))
     }
 
+    /// A part with this budget, or with ours if that is less.
+    pub fn within(&mut self, budget: u32) -> Site {
+        Site::new(self.bits(), self.budget.saturating_sub(1).min(budget))
+    }
+
     pub fn below(&mut self, limit: usize) -> usize {
         (self.bits() % limit as u64) as usize
     }
@@ -77,6 +82,16 @@ impl Site {
             6 => self.below(10_000) as i32 - 5000,
             _ => self.bits() as i32,
         }
+    }
+
+    /// A number so near to zero that others often equal it.
+    pub fn tiny(&mut self) -> i32 {
+        self.pick(&[-2, -1, 0, 0, 0, 1, 1, 2, 3])
+    }
+
+    /// A letter or digit.
+    pub fn character(&mut self) -> char {
+        self.pick(b"abcxyzAZ019").into()
     }
 
     /// A literal.

@@ -1,9 +1,15 @@
-//! Statements: new variables, assignments, loops and output.
+//! Statements: new variables, assignments, evaluations and output.
 
 use super::frame::Variable;
 use super::site::Site;
-use super::types::{BOOL, INT, Shape, Type};
+use super::style::Feature;
+use super::types::{Basic, CHAR, Constructor, INT, Shape, Type};
 use super::{Form, Generator};
+
+/// What a look at a node's header prints. An optimiser may evaluate a thunk early, but cannot undo an evaluation.
+pub const PERHAPS_EVALUATED: u8 = b'?';
+pub const EVALUATED: u8 = PERHAPS_EVALUATED + EVALUATED_BIT;
+const EVALUATED_BIT: u8 = 2;
 
 impl Generator<'_> {
     pub fn statements(&mut self, site: &mut Site) {
@@ -13,8 +19,9 @@ impl Generator<'_> {
         }
     }
 
-    fn statement(&mut self, site: &mut Site) {
-        let nested = if site.budget > 3 { 3 } else { 0 };
+    pub fn statement(&mut self, site: &mut Site) {
+        let nested = usize::from(site.budget > 3);
+        let weight = |feature| self.style.weight(feature);
         site.weigh::<Form>(&[
             (8, Self::bind),
             (3, Self::assign),
@@ -24,9 +31,16 @@ impl Generator<'_> {
                 this.value(site.part(1), INT);
                 this.print();
             }),
-            (nested, Self::bind_results),
-            (nested, Self::count),
-            (nested, |this, site| this.choose(site, &[])),
+            (1, Self::bind_pattern),
+            (weight(Feature::Foreign), Self::bind_foreign),
+            (weight(Feature::Peeks), Self::peek),
+            (weight(Feature::Denotations) * nested, Self::bind_node),
+            (weight(Feature::Uniqueness) * 2, Self::transform),
+            (weight(Feature::Cycles) * nested, Self::bind_cycle),
+            (weight(Feature::Streams) * nested * usize::from(!self.is_repeated), Self::pipeline),
+            ((1 + 2 * weight(Feature::Loops)) * nested, Self::bind_loop),
+            (3 * nested, Self::bind_results),
+            (3 * nested, |this, site| this.choose(site, &[])),
         ])(self, site);
     }
 
@@ -34,6 +48,29 @@ impl Generator<'_> {
         let ty = self.any_type(site);
         self.value(Site::new(site.bits(), site.budget.max(1)), ty);
         self.frame.declare(site, &[ty]);
+    }
+
+    /// Declares a denotation, more often of a larger data type.
+    pub fn bind_node(&mut self, site: &mut Site) {
+        let weight = |shape: &Shape| match shape {
+            Shape::Data(constructors) => constructors.iter().map(Constructor::words).max().unwrap_or(0),
+            _ => 0,
+        };
+        let weights: Vec<_> = self.shapes.iter().map(weight).zip(0..).filter(|choice| choice.0 > 0).collect();
+        if !weights.is_empty() {
+            let shape = site.weigh(&weights);
+            self.denotation(site, shape);
+            self.frame.declare(site, &[Type::Strict(shape)]);
+        }
+    }
+
+    /// Declares the fields of a tuple or record, lazily.
+    fn bind_pattern(&mut self, site: &mut Site) {
+        let products = (0..self.shapes.len()).filter(|&shape| self.shapes[shape].product().is_some());
+        if let Some(shape) = site.favourite(products, |&shape| shape as u64) {
+            self.value(site.part(1), Type::Lazy(shape));
+            self.declare_selectors(site, Type::Lazy(shape));
+        }
     }
 
     pub fn bind_results(&mut self, site: &mut Site) {
@@ -46,7 +83,8 @@ impl Generator<'_> {
     }
 
     fn assign(&mut self, site: &mut Site) {
-        if let Some(variable) = self.frame.find(site, |variable| variable.is_assignable) {
+        if let Some(variable) = self.frame.find(site, |variable| variable.is_assignable && !self.is_unique(variable.ty))
+        {
             self.value(site.part(1), variable.ty);
             self.frame.assign(variable);
         }
@@ -59,61 +97,35 @@ impl Generator<'_> {
         }
     }
 
-    /// A loop with a local label, over the indices of an array if there is one. It may go one step too far.
-    fn count(&mut self, site: &mut Site) {
-        let (scope, head, done) = (self.frame.scope(), self.label("l"), self.label("l"));
-        let array = self.array_variable(&mut site.part(4));
-        self.push_bound(site, array);
-        let (start, stop, step) = site.weigh(&[
-            (12, ("pushI 0", "push_b 1; push_b 1; ltI; jmp_false", "incI")),
-            (4, ("pushI 0", "push_b 1; push_b 1; eqI; jmp_true", "pushI 1; addI")),
-            (4, ("pushI 1", "push_b 1; push_b 1; ltI; jmp_false", "pushI 2; addI")),
-            (8, ("push_b 0; decI", "pushI 0; push_b 1; ltI; jmp_true", "decI")),
-            (1, ("pushI 0", "push_b 1; push_b 1; gtI; jmp_true", "incI")),
-            (1, ("push_b 0; decI", "pushI -1; push_b 1; ltI; jmp_true", "decI")),
-        ]);
-        self.frame.apply(start, &[], &[INT]);
-        let counter = self.frame.top(site, &[INT])[0];
-        self.frame.variables.push(counter);
-        self.frame.place(&head);
-        self.frame.emit(format!("{stop} {done}"));
-        let body = self.frame.scope();
-        if site.one_in(4) {
-            self.value(site.small(), BOOL);
-            self.frame.apply(format!("jmp_true {done}"), &[BOOL], &[]);
+    /// Prints whether a node is evaluated, before and after other code runs.
+    fn peek(&mut self, site: &mut Site) {
+        for _ in 0..site.below(3) {
+            self.optional(site.part(3), |this, site| {
+                let ty = Type::Lazy(Basic::Int as usize);
+                this.suspended(&mut Site::new(site.bits(), site.budget.max(4)), Basic::Int as usize);
+                this.frame.declare(site, &[ty]);
+            });
         }
-        if let Some(array) = array {
-            self.optional(site.part(3), |this, site| this.visit_element(site, array, counter));
+        let is_shared_thunk =
+            |variable: &Variable| matches!(variable.ty, Type::Lazy(_)) && !self.is_unique(variable.ty);
+        let Some(node) = self.frame.find(site, is_shared_thunk) else { return };
+        self.push_state(node);
+        let before = self.frame.name(site, CHAR);
+        for _ in 0..=site.below(2) {
+            self.optional(site.small(), if site.one_in(4) { Self::statement } else { Self::force });
         }
-        self.statements(&mut site.part(2));
-        for _ in 0..site.width().min(6) {
-            self.optional(site.small(), Self::assign);
-        }
-        self.frame.close(&body, &[]);
-        self.frame.emit(format!("{step}; jmp {head}"));
-        self.frame.place(&done);
-        self.frame.close(&scope, &[]);
+        self.push_state(node);
+        self.frame.push(before);
+        self.frame.apply("print_char; print_char", &[CHAR, CHAR], &[]);
     }
 
-    /// It may be a new one.
-    fn array_variable(&mut self, site: &mut Site) -> Option<Variable> {
-        let arrays = (0..self.shapes.len()).filter(|&shape| matches!(self.shapes[shape], Shape::Array(..)));
-        let ty = Type::Strict(site.favourite(arrays, |&shape| shape as u64)?);
-        if site.one_in(2) {
-            self.values(site, &[ty]);
-            self.frame.declare(site, &[ty]);
-        }
-        self.frame.find(site, |variable| variable.ty == ty)
-    }
-
-    fn push_bound(&mut self, site: &mut Site, array: Option<Variable>) {
-        match array {
-            Some(array) => {
-                self.frame.fix(array, array.ty);
-                self.push_size(array);
-            }
-            None => self.push_count(site),
-        }
+    fn push_state(&mut self, node: Variable) {
+        let (offset, mask) = (self.frame.offset(node), EVALUATED_BIT);
+        self.frame.apply(
+            format!("pushD_a {offset}; pushI {mask}; and%; pushI {PERHAPS_EVALUATED}; addI"),
+            &[],
+            &[CHAR],
+        );
     }
 
     /// Pushes a small number that is not negative.

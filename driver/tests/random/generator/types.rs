@@ -1,29 +1,28 @@
-//! The types of a random program. A shape mentions only earlier ones, or itself in any constructor but its first.
-
-use super::Generator;
-use super::site::Site;
+//! The types of a random program, and how ABC spells them.
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Basic {
     Int,
     Bool,
     Real,
+    Char,
 }
 
-pub const BASICS: [Basic; 3] = [Basic::Int, Basic::Bool, Basic::Real];
+pub const BASICS: [Basic; 4] = [Basic::Int, Basic::Bool, Basic::Real, Basic::Char];
 
 impl Basic {
     /// As in `pushI`.
     pub fn letter(self) -> char {
-        ['I', 'B', 'R'][self as usize]
+        ['I', 'B', 'R', 'C'][self as usize]
     }
 
     pub fn descriptor(self) -> &'static str {
-        ["INT", "BOOL", "REAL"][self as usize]
+        ["INT", "BOOL", "REAL", "CHAR"][self as usize]
     }
 }
 
-/// A node's type is the index of its shape. The first shapes are the boxes, in the order of [`BASICS`].
+/// A node's type is the index of its shape. The first shapes are the boxes, in the order of [`BASICS`], and
+/// then comes [`TEXT`].
 #[derive(Clone, Copy, PartialEq)]
 pub enum Type {
     Unboxed(Basic),
@@ -34,6 +33,8 @@ pub enum Type {
 pub const INT: Type = Type::Unboxed(Basic::Int);
 pub const BOOL: Type = Type::Unboxed(Basic::Bool);
 pub const REAL: Type = Type::Unboxed(Basic::Real);
+pub const CHAR: Type = Type::Unboxed(Basic::Char);
+pub const TEXT: Type = Type::Strict(BASICS.len());
 
 impl Type {
     pub fn shape(self) -> Option<usize> {
@@ -66,7 +67,17 @@ pub fn layout(types: &[Type]) -> String {
     format!("{a} {b} {}", types.iter().map(|ty| ty.letter()).filter(|&letter| letter != 'a').collect::<String>())
 }
 
+/// For a thunk with these fields: what its instructions have after their name, and their operands for its size.
+pub fn thunk_size(fields: &[Type]) -> (&'static str, String) {
+    match sizes(fields) {
+        (a, 0) => ("", a.to_string()),
+        (a, b) => ("_u", format!("{a} {b}")),
+    }
+}
+
 pub const TUPLE: &str = "_Tuple";
+/// The constructor of the node that wraps an array, so that a thunk can have it as its value.
+pub const WRAPPER: &str = "ARRAY";
 
 #[derive(Clone)]
 pub struct Constructor {
@@ -96,13 +107,43 @@ impl Constructor {
     pub fn is_split(&self) -> bool {
         self.words() > 2
     }
+
+    /// The number of a field's first word, from 0. Pointers come first.
+    pub fn position(&self, field: usize) -> usize {
+        let (nodes_before, words_before) = sizes(&self.fields[..field]);
+        if self.fields[field].shape().is_some() { nodes_before } else { sizes(&self.fields).0 + words_before }
+    }
+
+    /// What instructions on records have after their name.
+    pub fn suffix(&self) -> &'static str {
+        if self.is_record { "_r" } else { "" }
+    }
+}
+
+/// The bits of `fill1` and its like that stand for the words of these fields.
+pub fn mask(fields: &[Type], is_written: &[bool]) -> String {
+    let bits = |words: fn((usize, usize)) -> usize| -> String {
+        let field = |(&ty, &is_written)| u8::from(is_written).to_string().repeat(words(sizes(&[ty])));
+        fields.iter().zip(is_written).map(field).collect()
+    };
+    bits(|sizes| sizes.0) + &bits(|sizes| sizes.1)
+}
+
+/// The fields that such a mask picks.
+pub fn written(fields: &[Type], is_written: &[bool]) -> Vec<Type> {
+    fields.iter().zip(is_written).filter_map(|(&ty, is_written)| is_written.then_some(ty)).collect()
 }
 
 #[derive(Clone)]
 pub enum Shape {
     Boxed(Basic),
+    /// A string that may be shared, and so is never written to.
+    Text,
     /// An algebraic type, a record or a tuple.
     Data(Vec<Constructor>),
+    /// Likewise, but each node has one owner.
+    Unique(Vec<Constructor>),
+    Wrapper(Constructor),
     Dictionary(Constructor),
     /// A record that is updated through any of its aliases.
     Cell(Constructor),
@@ -117,142 +158,40 @@ pub enum Shape {
 impl Shape {
     pub fn constructors(&self) -> &[Constructor] {
         match self {
-            Shape::Data(constructors) => constructors,
-            Shape::Dictionary(only) | Shape::Cell(only) => std::slice::from_ref(only),
+            Shape::Data(constructors) | Shape::Unique(constructors) => constructors,
+            Shape::Wrapper(only) | Shape::Dictionary(only) | Shape::Cell(only) => std::slice::from_ref(only),
             _ => &[],
         }
     }
 
     /// Whether `fill_a` may copy it, which a thunk's value must allow.
     pub fn is_copyable(&self) -> bool {
-        !matches!(self, Shape::Cell(_) | Shape::Array(..))
+        !self.is_mutable() && !matches!(self, Shape::Text)
     }
-}
 
-impl Generator<'_> {
-    pub fn invent_shapes(&mut self, site: &mut Site) {
-        self.shapes.extend(BASICS.map(Shape::Boxed));
-        for _ in 0..site.below(8) {
-            let site = &mut site.part(1);
-            let invent = site.weigh::<fn(&mut Self, &mut Site) -> Shape>(&[
-                (5, Self::algebraic_type),
-                (2, |this, site| Shape::Data(vec![this.record(site, "")])),
-                (2, |this, site| Shape::Cell(this.record(site, ""))),
-                (2, Self::tuple),
-                (4, Self::array_type),
-                (4, Self::function_type),
-                (1, Self::dictionary),
-            ]);
-            let shape = invent(self, site);
-            self.shapes.push(shape);
+    /// Whether it is updated through any of its aliases.
+    pub fn is_mutable(&self) -> bool {
+        matches!(self, Shape::Cell(_) | Shape::Array(..))
+    }
+
+    pub fn is_unique(&self) -> bool {
+        matches!(self, Shape::Unique(_))
+    }
+
+    /// The constructor of a shared tuple or record, whose fields selector thunks can stand for.
+    pub fn product(&self) -> Option<&Constructor> {
+        match self {
+            Shape::Data(constructors) if constructors.len() == 1 => constructors.first(),
+            _ => None,
         }
     }
 
-    pub fn any_type(&self, site: &mut Site) -> Type {
-        let (shape, basic) = (site.below(self.shapes.len()), site.weigh(&[(6, INT), (1, BOOL), (3, REAL)]));
-        let lazy = if self.shapes[shape].is_copyable() { Type::Lazy(shape) } else { Type::Strict(shape) };
-        site.weigh(&[(5, basic), (2, Type::Strict(shape)), (2, lazy), (1, Type::Lazy(Basic::Int as usize))])
-    }
-
-    pub fn copyable_shape(&self, site: &mut Site) -> usize {
-        let shape = site.below(self.shapes.len());
-        if self.shapes[shape].is_copyable() { shape } else { Basic::Int as usize }
-    }
-
-    /// Up to `count` types: shrinking may leave out all but the first.
-    pub fn types(&mut self, site: &mut Site, count: usize, choose: impl Fn(&Self, &mut Site) -> Type) -> Vec<Type> {
-        let sites = (0..count).map(|index| (index, site.part(1)));
-        sites
-            .filter_map(|(index, mut site)| (index == 0 || self.keeps(&site)).then(|| choose(self, &mut site)))
-            .collect()
-    }
-
-    pub fn any_types(&mut self, site: &mut Site) -> Vec<Type> {
-        let count = site.width();
-        self.types(site, count, Self::any_type)
-    }
-
-    fn record(&mut self, site: &mut Site, suffix: &str) -> Constructor {
-        let fields = self.any_types(site);
-        self.declare_record(fields, "", suffix)
-    }
-
-    fn declare_record(&mut self, fields: Vec<Type>, prefix: &str, suffix: &str) -> Constructor {
-        let (label, (a, b)) = (self.label("r"), sizes(&fields));
-        let letters: String = fields.iter().map(|ty| ty.letter()).collect();
-        self.text += &format!(".record {label} {prefix}{letters} {a} {b} \"{label}{suffix}\"\n");
-        Constructor { label, fields, is_record: true }
-    }
-
-    fn algebraic_type(&mut self, site: &mut Site) -> Shape {
-        let (itself, mut constructors) = (self.shapes.len(), Vec::<Constructor>::new());
-        for index in 0..site.pick(&[2, 2, 2, 3, 4, 7]) {
-            let site = &mut site.part(1);
-            let mut fields = match (site.below(4), constructors.last()) {
-                (0, _) | (1, None) => Vec::new(),
-                (1, Some(sibling)) => sibling.fields.clone(),
-                (kind, _) => {
-                    let count = site.below(3) + 1;
-                    let mut fields = self.types(site, count, Self::any_type);
-                    fields.extend((index > 0 && kind == 2).then_some(Type::Lazy(itself)));
-                    fields.extend((index > 0 && site.one_in(3)).then_some(Type::Strict(itself)));
-                    fields
-                }
-            };
-            if site.one_in(3) {
-                fields
-                    .iter_mut()
-                    .for_each(|ty| *ty = if let Type::Unboxed(basic) = *ty { Type::Lazy(basic as usize) } else { *ty });
-            }
-            constructors.push(if sizes(&fields).1 > 0 {
-                self.declare_record(fields, "d", "")
-            } else {
-                let label = self.label("k");
-                self.text += &format!(".desc {label} _hnf _add_arg {} 0 \"{label}\"\n", fields.len());
-                Constructor { label, fields, is_record: false }
-            });
+    /// Of an array or a string: the operands of `select`, and what an element consists of.
+    pub fn element(&self) -> Option<(String, Vec<Type>)> {
+        match self {
+            Shape::Array(operands, parts) => Some((operands.clone(), parts.clone())),
+            Shape::Text => Some(("CHAR 0 1".into(), vec![CHAR])),
+            _ => None,
         }
-        Shape::Data(constructors)
-    }
-
-    fn tuple(&mut self, site: &mut Site) -> Shape {
-        let fields = (0..site.pick(&[2, 2, 3, 6])).map(|_| Type::Lazy(self.copyable_shape(site))).collect();
-        Shape::Data(vec![Constructor { label: TUPLE.into(), fields, is_record: false }])
-    }
-
-    fn array_type(&mut self, site: &mut Site) -> Shape {
-        match self.any_type(site) {
-            _ if site.one_in(5) => {
-                let record = self.record(site, "");
-                Shape::Array(record.operands(), record.fields)
-            }
-            ty @ Type::Unboxed(basic) => Shape::Array(format!("{} 0 {}", basic.descriptor(), sizes(&[ty]).1), vec![ty]),
-            ty => Shape::Array("_ 1 0".into(), vec![ty]),
-        }
-    }
-
-    /// At times it is the type of a constructor that lacks its last argument. Its result may be a function again.
-    fn function_type(&mut self, site: &mut Site) -> Shape {
-        let (mut argument, mut result) = (self.copyable_shape(site), self.copyable_shape(site));
-        if let Some(Constructor { fields, .. }) = self.shapes[result].constructors().last()
-            && let Some(&Type::Lazy(last)) = fields.last()
-        {
-            argument = last;
-        }
-        for _ in 0..site.pick(&[0, 0, 1, 1, 2, 4, 7]) {
-            self.shapes.push(Shape::Function(argument, result));
-            (argument, result) = (self.copyable_shape(site), self.shapes.len() - 1);
-        }
-        Shape::Function(argument, result)
-    }
-
-    fn dictionary(&mut self, site: &mut Site) -> Shape {
-        let mut members = Vec::new();
-        for _ in 0..=site.below(3) {
-            let member = Shape::Member(self.any_types(&mut site.part(1)), vec![self.any_type(site)]);
-            members.push(Type::Strict(self.shapes.len()));
-            self.shapes.push(member);
-        }
-        Shape::Dictionary(self.declare_record(members, "", ";"))
     }
 }
