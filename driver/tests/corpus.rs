@@ -23,6 +23,12 @@ const BOARD_RUNTIME_FLAGS: &str = "-h 11m -s 4m";
 
 const COLLECTING_OFTEN: [Mode; 1] = [("gcstress", "-O2 -- -gcstress")];
 
+const COLLECTING_ALWAYS: [Mode; 3] =
+    [("O0", "-O0 --stress -- -gcalways"), ("O1", "-O1 --stress -- -gcalways"), ("O2", "-O2 --stress -- -gcalways")];
+/// The conformance programs that allocate too much to collect before every allocation.
+const LONG_PROGRAMS: &str = "arrays arrays_of_records cafs carry_record cycles deep_print deep_recursion fail_heap \
+    fail_stack_nodes gc_deep gc_live_nodes gc_nearly_full gc_selector_leak generics selectors spanleak unique_reuse";
+
 /// The other targets, on which the conformance programs run.
 const TARGETS: [Mode; 7] = [
     ("a8", "--cpu cortex-a8"),
@@ -39,6 +45,8 @@ fn main() -> ExitCode {
     let conformance = programs.clone().filter(|source| source.starts_with(project("examples/corpus/conformance")));
     let mut trials = trials("run", programs, &MODES, runs_as_expected);
     trials.extend(self::trials("collect", conformance.clone(), &COLLECTING_OFTEN, runs_as_expected));
+    let is_short = |source: &PathBuf| !LONG_PROGRAMS.split_whitespace().any(|name| source.file_stem().unwrap() == name);
+    trials.extend(self::trials("stress", conformance.clone().filter(is_short), &COLLECTING_ALWAYS, runs_as_expected));
     trials.extend(self::trials("target", conformance, &TARGETS, runs_as_expected));
     trials.extend(self::trials("assemble", files("abc").into_iter(), &MODES, assembles_alike));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
