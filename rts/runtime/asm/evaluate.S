@@ -86,10 +86,10 @@ routine clean_call_update
         ldr     SCRATCH, =clean_update
         cmp     lr, SCRATCH
         beq     1f
-        black_hole EXTRA
         push    {EXTRA, lr}
         stacked 2
         mov     lr, SCRATCH
+        black_hole EXTRA
         bx      code
         stacked 0
 1:      ldr     SCRATCH, =e_system_nind
