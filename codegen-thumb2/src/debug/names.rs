@@ -4,6 +4,7 @@
 //! The letters before the name say which entry it is. A function that the ABC only numbers is called `_12`.
 //! In an ELF file, a module's local symbols follow its [`file_symbol`].
 
+use crate::abi::runtime;
 use crate::object::{Object, Origin, Piece, Prefix, Symbol};
 use abc_parser::{Directive, Instruction, Item, Label, Module};
 use cranelift_entity::SecondaryMap;
@@ -63,6 +64,12 @@ struct Meaning<'m> {
 }
 
 impl<'m> Meaning<'m> {
+    /// For a symbol that is no label. The Start rule is often inlined into the program's entry.
+    fn of_own_name(name: &'m str) -> Meaning<'m> {
+        let (function, role) = if name == runtime::START { ("Start", "program") } else { (name, "") };
+        Meaning { function, role }
+    }
+
     fn of(label: &'m str, module: &str) -> Meaning<'m> {
         let after_module = |start| label.strip_prefix(start)?.strip_prefix(module)?.strip_prefix('_');
         let with_role = |text: &'m str| {
@@ -186,7 +193,7 @@ pub(super) fn rename(object: &mut Object, outlines: &[Outline]) {
             let outline = &outlines[module as usize];
             let derived = info.name.strip_prefix(original);
             let own = if derived.is_some() { original } else { &info.name };
-            let meaning = derived.and(outline.meaning_at(line)).unwrap_or(Meaning { function: own, role: "" });
+            let meaning = derived.and(outline.meaning_at(line)).unwrap_or(Meaning::of_own_name(own));
             let role = [meaning.role, derived.unwrap_or_default()].concat();
             names.push((symbol, distinct(outline.title(meaning.function), role.trim_start_matches('.'), &mut uses)));
         }

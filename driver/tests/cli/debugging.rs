@@ -120,9 +120,8 @@ fn gdb_finds_a_function_that_was_inlined() {
 
 #[test]
 fn gdb_reaches_the_outermost_frame_from_every_instruction() {
-    // From the first thing that Start does, until it has returned.
-    let commands = "break rounds\ncontinue\nset $top = $sp\n\
-        while $pc != clean_return_to_c || $sp < $top\nbacktrace\necho ---\\n\nstepi\nend";
+    // From the first thing that Start does, until it has its result.
+    let commands = "break rounds\ncontinue\nwhile $pc != clean_finish_int\nbacktrace\necho ---\\n\nstepi\nend";
     for options in ["-O0", "-O1", "-O2", "-Os", "-O1 --calls capture", &format!("-Os {BOARD}")] {
         let printed = debug(&deep(2, 1), options, commands);
         assert!(printed.contains("deep.fifth"), "{options}: {printed}");
