@@ -118,14 +118,26 @@ pub fn add_argument(held: u32) -> String {
 
 /// Every symbol that generated code may use without ABC naming it.
 pub fn symbols() -> impl Iterator<Item = String> {
+    let graphs = [c::FINISH_WITHOUT_REALS];
     let data = [FILE, NAMELESS, CAF_LIST, FINALIZER_LIST, STATIC_CHARACTERS];
     let control = [START, RESERVE, COLLECT, CHECK_HEAP, EVALUATE, EVALUATE_UPDATE, CALL_UPDATE, CALL_C, CALLBACK];
     let arrays = [ARRAY_OF_NODES, ARRAY_OF_WORDS, ARRAY_UNFILLED, ARRAY_FROM_C];
     let strings = [STRING_OF_WORDS, STRING_UNFILLED, STRING_FROM_C];
     let printing = [c::PRINT_TEXT, c::PRINT_SYNTAX, c::PRINT_INT, c::PRINT_CHAR, c::PRINT_REAL, c::PRINT_DESCRIPTOR];
     let others = [c::PRINT_SYMBOL, c::SAME_SYMBOL, c::DIVIDE_LONG, c::UNSUPPORTED, INDEX_ERROR, DIVISION_ERROR, HALT];
-    let named = [&data[..], &control, &arrays, &strings, &LEAF_ROUTINES, &printing, &others, &LIBRARY, soft_float::ALL]
-        .concat();
+    let named = [
+        &data[..],
+        &control,
+        &arrays,
+        &strings,
+        &LEAF_ROUTINES,
+        &printing,
+        &graphs,
+        &others,
+        &LIBRARY,
+        soft_float::ALL,
+    ]
+    .concat();
     (named.into_iter().map(String::from))
         .chain(
             [super::registers::VALUES, FEW_VALUES]
@@ -170,6 +182,12 @@ pub mod c {
     pub const PRINT_DESCRIPTOR: &str = "clean_print_descriptor";
     /// `void (node, int obeys_basic_only)`
     pub const PRINT_SYMBOL: &str = "clean_print_symbol";
+    /// `void (address of a node's elements)`, which may collect: evaluates the result, and prints it if it is to.
+    pub const FINISH_GRAPH: &str = "clean_finish_graph";
+    /// As [`FINISH_GRAPH`], for a graph without Reals.
+    pub const FINISH_WITHOUT_REALS: &str = "clean_finish_graph_without_reals";
+    /// The functions that `_system` calls to walk a graph. They may collect, but make no node for the program.
+    pub const GRAPH_WALKS: [&str; 3] = [FINISH_GRAPH, "clean_print_graph", "clean_normalise_graph"];
     /// `int (node, node)`
     pub const SAME_SYMBOL: &str = "clean_same_symbol";
     /// `uint64_t (high, low, divisor)`: the quotient in the low word and the remainder in the high one.

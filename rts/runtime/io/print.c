@@ -27,9 +27,14 @@ void clean_print_syntax(const Text *text)
 
 #define PRINT_LITERAL(literal) clean_put_bytes(literal, sizeof literal - 1, STANDARD_OUTPUT)
 
-void clean_print_basic(char type, const Word *value, bool quotes)
+void clean_print_any_real(char type, const Word *value)
 {
     typedef double __attribute__((aligned(WORD))) Real;
+    clean_print_real(type == 's' ? *(const float *)value : *(const Real *)value);
+}
+
+void clean_print_basic(char type, const Word *value, bool quotes, RealPrinter *print_real)
+{
     switch (type) {
     case 'i':
         clean_print_int(*value);
@@ -41,10 +46,8 @@ void clean_print_basic(char type, const Word *value, bool quotes)
         *value ? PRINT_LITERAL("True") : PRINT_LITERAL("False");
         break;
     case 's':
-        clean_print_real(*(const float *)value);
-        break;
     case 'r':
-        clean_print_real(*(const Real *)value);
+        print_real(type, value);
         break;
     default:
         PRINT_LITERAL("File");
@@ -75,7 +78,7 @@ void clean_print_symbol(Node node, int obeys_basic_only)
     bool shows_syntax = !(obeys_basic_only && has_flag(FLAG_BASIC_ONLY));
     char type = clean_basic_type(node[HEADER]);
     if (type)
-        clean_print_basic(type, node + FIELDS, shows_syntax);
+        clean_print_basic(type, node + FIELDS, shows_syntax, clean_print_any_real);
     else if (shows_syntax)
         clean_print_descriptor(node[HEADER]);
 }

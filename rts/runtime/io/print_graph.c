@@ -27,6 +27,8 @@ typedef enum {
     TASKS
 } Task;
 
+static RealPrinter *print_real;
+
 static bool shows_syntax(void) { return !has_flag(FLAG_BASIC_ONLY); }
 
 /* Takes 0 for nothing. */
@@ -34,6 +36,12 @@ static void syntax(char character)
 {
     if (character && shows_syntax())
         clean_print_char(character);
+}
+
+static void print_name(Word descriptor)
+{
+    if (shows_syntax())
+        clean_print_descriptor(descriptor);
 }
 
 static bool is_tuple(Word descriptor) { return descriptor - ARITY_STRIDE * field_count(descriptor) == CORE(TUPLE); }
@@ -88,7 +96,7 @@ static void print_unboxed(Walk *walk, char letter)
     Word words[REAL_WORDS];
     for (Word i = 0; i < letter_words(letter); i++)
         words[i] = clean_pop(walk, WORDS);
-    clean_print_basic(letter, words, shows_syntax());
+    clean_print_basic(letter, words, shows_syntax(), print_real);
 }
 
 /* Prints a record's fields by the rest of its type string, up to the next node. A list cell's tail stays. */
@@ -171,7 +179,7 @@ static bool next_element(Walk *walk, Word index)
         if (!letter)
             break;
         const Word *value = clean_field(walk->node, index, 0);
-        clean_print_basic(letter, letter == 'b' ? &(Word){*(const uint8_t *)value} : value, shows_syntax());
+        clean_print_basic(letter, letter == 'b' ? &(Word){*(const uint8_t *)value} : value, shows_syntax(), print_real);
     }
     if (index == walk->node[SIZE]) {
         syntax('}');
@@ -198,8 +206,10 @@ static void print_atom(Node node)
     } else if (header == CORE(NIL) || header == (Word)UNIT_LABEL + TAG) {
         syntax(header == CORE(NIL) ? '[' : '(');
         syntax(header == CORE(NIL) ? ']' : ')');
+    } else if (clean_basic_type(header)) {
+        clean_print_basic(clean_basic_type(header), node + FIELDS, shows_syntax(), print_real);
     } else {
-        clean_print_symbol(node, true);
+        print_name(header);
     }
 }
 
@@ -222,7 +232,7 @@ static bool open_node(Walk *walk)
     syntax('(');
     bool is_nameless = is_tuple(header);
     if (!is_nameless)
-        clean_print_symbol(walk->node, true);
+        print_name(header);
     if (is_record(header))
         return open_record(walk, NO_INDEX, header, RECORD_FIELDS, ' ');
     clean_push_fields(walk, NO_INDEX, 0, count, count);
@@ -249,8 +259,9 @@ static bool resume(Walk *walk)
     }
 }
 
-void clean_print_graph(Word *elements)
+void clean_print_graph_with(Word *elements, RealPrinter *real_printer)
 {
+    print_real = real_printer;
     Walk walk;
     clean_start_walk(&walk, elements - ELEMENTS);
     for (bool has_node = true; has_node || walk.depths[WORDS];)
@@ -258,3 +269,5 @@ void clean_print_graph(Word *elements)
     end_walk(&walk);
     syntax('\n');
 }
+
+void clean_print_graph(Word *elements) { clean_print_graph_with(elements, clean_print_any_real); }

@@ -3,13 +3,16 @@
 #include "options.h"
 #include "print.h"
 
-void clean_finish_graph(Word *elements)
+INLINE void finish(Word *elements, RealPrinter *real_printer)
 {
     if (has_flag(FLAG_NO_RESULT))
         clean_normalise_graph(elements);
     else
-        clean_print_graph(elements);
+        clean_print_graph_with(elements, real_printer);
 }
+
+void clean_finish_graph(Word *elements) { finish(elements, clean_print_any_real); }
+void clean_finish_graph_without_reals(Word *elements) { finish(elements, NULL); }
 
 /* A program that is known to give an Int or a World needs no more than this. */
 void clean_finish_int(int number)
