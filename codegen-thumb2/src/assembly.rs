@@ -71,7 +71,7 @@ impl Writer<'_> {
     fn file(&mut self) -> fmt::Result {
         let image = self.names.0;
         let cpu = image.object.cpu;
-        writeln!(self.out, "\t.syntax unified\n\t.cpu {}\n\t.fpu {}", cpu.name, cpu.fpu.unwrap_or("softvfp"))?;
+        writeln!(self.out, "\t.syntax unified\n\t.cpu {}\n\t.fpu {}", cpu.name, cpu.any_fpu().unwrap_or("softvfp"))?;
         for attribute in cpu.attributes() {
             writeln!(self.out, "\t.eabi_attribute {}, {}", attribute.name, attribute.value)?;
         }

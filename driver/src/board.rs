@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clean_thumb_rts::Console;
@@ -11,7 +11,7 @@ use codegen_thumb2::cpu::{Architecture, Cpu};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
-use crate::defaults;
+use crate::{defaults, objects};
 
 macro_rules! built_in {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../boards/", $name, ".toml")))),*] };
@@ -21,6 +21,7 @@ const BUILT_IN: &[(&str, &str)] = built_in!(
     "lm3s6965evb",
     "netduinoplus2",
     "mps2-an385",
+    "mps2-an386",
     "mps2-an500",
     "mps2-an505",
     "pico2",
@@ -146,6 +147,20 @@ impl Board {
             ensure!(value & !mask == 0, "the uart's status never has the value {value:#x} under the mask {mask:#x}");
         }
         Ok(board)
+    }
+
+    /// Takes the float ABI of the objects and archives among these files, since sources can be compiled for either.
+    pub fn adapted_to(mut self, linked: &[PathBuf]) -> Result<Self> {
+        let mut first: Option<(bool, PathBuf)> = None;
+        objects::for_each(linked, |object| {
+            let Some(is_hard) = object.has_hard_float_abi()? else { return Ok(()) };
+            let (is_first_hard, file) = first.get_or_insert((is_hard, object.file.to_owned()));
+            ensure!(*is_first_hard == is_hard, "its float ABI is not that of {}", file.display());
+            let cpu = self.cpu.with_float_abi(is_hard);
+            self.cpu = cpu.with_context(|| format!("it has the hard float ABI, and a {} has no FPU", self.cpu.name))?;
+            Ok(())
+        })?;
+        Ok(self)
     }
 
     /// How many external interrupts get a vector. One without a vector would jump anywhere, so in doubt all do.

@@ -30,7 +30,7 @@ const LONG_PROGRAMS: &str = "arrays arrays_of_records cafs carry_record cycles d
     fail_stack_nodes gc_deep gc_live_nodes gc_nearly_full gc_selector_leak generics selectors spanleak unique_reuse";
 
 /// The other targets, on which the conformance programs run.
-const TARGETS: [Mode; 7] = [
+const TARGETS: [Mode; 8] = [
     ("a8", "--cpu cortex-a8"),
     ("a9", "--cpu cortex-a9 -Os"),
     ("a53", "--cpu cortex-a53"),
@@ -38,6 +38,7 @@ const TARGETS: [Mode; 7] = [
     ("m3", "--board mps2-an385"),
     ("m3-Os", "--board mps2-an385 -Os"),
     ("m7", "--board mps2-an500"),
+    ("m4-fp", "--board mps2-an386"),
 ];
 
 fn main() -> ExitCode {

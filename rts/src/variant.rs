@@ -61,8 +61,8 @@ impl Variant {
     /// For gcc, whenever it compiles or links anything that goes with this runtime.
     pub fn machine_flags(&self) -> Vec<String> {
         let mut flags = vec!["-mthumb".into(), format!("-mcpu={}", self.cpu.name)];
-        flags.extend(self.cpu.fpu.map(|fpu| format!("-mfpu={fpu}")));
-        flags.push(format!("-mfloat-abi={}", if self.cpu.fpu.is_some() { "hard" } else { "soft" }));
+        flags.extend(self.cpu.any_fpu().map(|fpu| format!("-mfpu={fpu}")));
+        flags.push(format!("-mfloat-abi={}", if self.cpu.has_hard_float_abi() { "hard" } else { "soft" }));
         flags.extend(self.reserve_r9.then(|| "-ffixed-r9".into()));
         flags.extend(self.cpu.is_microcontroller().then(|| "--specs=picolibc.specs".into()));
         flags

@@ -1,5 +1,8 @@
 //! The symbols that only a library's runtime has. Code that is made with [`crate::Options::for_library`] uses them.
 
+/// All of them.
+pub const SYMBOLS: [&str; 4] = [STACK_LIMIT, STACK_OVERFLOW, KEEP_STRING, KEEP_ARRAY];
+
 /// A word with the least value that `sp` may have at a function's entry.
 pub const STACK_LIMIT: &str = "clean_stack_limit";
 /// Jumped to from a function's entry: reports that the stack is full.

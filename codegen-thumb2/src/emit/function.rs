@@ -2,7 +2,7 @@
 
 use super::check::{self, Claims};
 use super::emitter::Emitter;
-use super::stack_check::StackCheck;
+use super::stack_check;
 use crate::abi::runtime;
 use crate::ir::*;
 use crate::isa::{self, Reg, RegSet};
@@ -13,19 +13,14 @@ use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 
 /// The function's code, after that of its C entry if it has one.
-pub fn generate(
-    target: Target,
-    symbol: Symbol,
-    function: &Function,
-    stack_check: Option<StackCheck>,
-) -> impl Iterator<Item = Code> + use<> {
+pub fn generate(target: Target, symbol: Symbol, function: &Function) -> impl Iterator<Item = Code> + use<> {
     let (mut routine, claims) = routine(target, function);
     let allocated = claims.map_or(Ok(()), |claims| check::check(target, function, &routine, &claims));
     let allocated = allocated.map_err(|fault| format!("faulty register allocation at {fault}"));
     if let Err(fault) = allocated.and_then(|()| machine::improve(&mut routine, target.options)) {
         panic!("{fault}\n{}", function.display(target.symbols, symbol));
     }
-    let check = stack_check.map(|check| check.items(target.symbols, &routine));
+    let check = target.options.for_library.then(|| stack_check::items(target.symbols, &routine));
     let (mut items, labels) = machine::items(routine, target.options);
     let entry = items.iter().take_while(|item| item.is_note()).count();
     items.splice(entry..entry, check.into_iter().flatten());

@@ -18,14 +18,12 @@ use rayon::prelude::*;
 
 /// Generates all that an exported symbol leads to.
 pub fn emit(mut program: Program, options: &Options) -> Object {
-    let stack_check = options.for_library.then(|| stack_check::StackCheck::declare(&mut program.symbols));
     let reachable = program.reachable();
     let boxes = data::name_boxes(&mut program, &reachable);
     let target = Target { symbols: &program.symbols, options, boxes: &boxes };
     let functions: Vec<_> =
         program.functions.iter_mut().filter_map(|(symbol, slot)| Some((symbol, slot.take()?))).collect();
-    let generate =
-        |(symbol, function): (Symbol, Box<Function>)| function::generate(target, symbol, &function, stack_check);
+    let generate = |(symbol, function): (Symbol, Box<Function>)| function::generate(target, symbol, &function);
     let code = functions.into_par_iter().filter(|entry| reachable[entry.0]).flat_map_iter(generate).collect();
     let data = data::lay_out(target, &reachable);
     let name = |(_, symbol): (Symbol, SymbolData)| SymbolInfo {

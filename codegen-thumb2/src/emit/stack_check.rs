@@ -16,34 +16,23 @@ const SMALL_FRAME: usize = 32;
 /// An immediate operand has so many bits in a row.
 const IMMEDIATE_BITS: u32 = 8;
 
-#[derive(Clone, Copy)]
-pub struct StackCheck {
-    limit: Symbol,
-    overflow: Symbol,
-}
-
-impl StackCheck {
-    pub fn declare(symbols: &mut Symbols) -> Self {
-        Self { limit: symbols.global(library::STACK_LIMIT), overflow: symbols.global(library::STACK_OVERFLOW) }
+/// What goes before the routine, which may be nothing.
+pub fn items(symbols: &Symbols, routine: &Routine) -> Vec<Item> {
+    let words = routine.deepest;
+    if words <= SMALL_FRAME && !leads_deeper(symbols, routine) {
+        return Vec::new();
     }
-
-    pub fn items(self, symbols: &Symbols, routine: &Routine) -> Vec<Item> {
-        let words = routine.deepest;
-        if words <= SMALL_FRAME && !leads_deeper(symbols, routine) {
-            return Vec::new();
-        }
-        let (rd, rn, address) = (SCRATCH, SCRATCH, Address::Offset(SCRATCH, 0));
-        let mut check = vec![Inst::Transfer { direction: Direction::Load, width: Width::Word, rt: SCRATCH, address }];
-        if words > SMALL_FRAME {
-            let bytes = words as u32 * WORD as u32;
-            let operand = Operand::Imm(bytes.next_multiple_of(1 << (bytes.ilog2() + 1).saturating_sub(IMMEDIATE_BITS)));
-            check.push(Inst::Alu { op: AluOp::Add, flags: Flags::Any, rd, rn, operand });
-        }
-        check.push(Inst::Compare { op: CompareOp::Cmp, rn: Reg::SP, operand: Operand::Reg(SCRATCH) });
-        let limit = Item::Constant(SCRATCH, Word::Address(self.limit, 0));
-        let overflow = Item::Branch(Cond::Lo, Target::Symbol(self.overflow));
-        [limit].into_iter().chain(check.into_iter().map(Item::Inst)).chain([overflow]).collect()
+    let (rd, rn, address) = (SCRATCH, SCRATCH, Address::Offset(SCRATCH, 0));
+    let mut check = vec![Inst::Transfer { direction: Direction::Load, width: Width::Word, rt: SCRATCH, address }];
+    if words > SMALL_FRAME {
+        let bytes = words as u32 * WORD as u32;
+        let operand = Operand::Imm(bytes.next_multiple_of(1 << (bytes.ilog2() + 1).saturating_sub(IMMEDIATE_BITS)));
+        check.push(Inst::Alu { op: AluOp::Add, flags: Flags::Any, rd, rn, operand });
     }
+    check.push(Inst::Compare { op: CompareOp::Cmp, rn: Reg::SP, operand: Operand::Reg(SCRATCH) });
+    let limit = Item::Constant(SCRATCH, Word::Address(symbols.runtime(library::STACK_LIMIT), 0));
+    let overflow = Item::Branch(Cond::Lo, Target::Symbol(symbols.runtime(library::STACK_OVERFLOW)));
+    [limit].into_iter().chain(check.into_iter().map(Item::Inst)).chain([overflow]).collect()
 }
 
 /// A routine of the runtime may make a call for the function that jumps to it.

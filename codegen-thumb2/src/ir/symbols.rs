@@ -168,6 +168,9 @@ impl Symbols {
             self.global(&name);
         }
         self.routines = Routine::ALL.iter().map(|routine| self.global(routine.contract().symbol)).collect();
+        for name in abi::library::SYMBOLS {
+            self.global(name);
+        }
     }
 
     /// One of [`runtime::symbols`].

@@ -23,7 +23,8 @@ pub struct Context<'a> {
     pub literals: &'a Literals,
     pub index_checks: bool,
     /// Whether C passes Reals in VFP registers.
-    pub has_vfp: bool,
+    pub has_hard_float_abi: bool,
+    pub for_library: bool,
 }
 
 /// Where a function's code says something about another function, for checking once all are lifted.

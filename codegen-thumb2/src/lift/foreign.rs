@@ -6,7 +6,7 @@ use super::declare::{c_name, terminated};
 use crate::abi::c_call::{self, Class, Place};
 use crate::abi::descriptor::{self, Core};
 use crate::abi::runtime::{self, c};
-use crate::abi::{WORD, node};
+use crate::abi::{WORD, library, node};
 use crate::ir::*;
 use abc_parser::{CSignature, CType, Instruction, Label};
 
@@ -146,9 +146,19 @@ impl Lifter<'_> {
         Ok(())
     }
 
-    /// What a callback hands to C. An address is good until Clean next runs.
+    /// What a callback hands to C. An address is good until Clean next runs. In a library that may be at once, for
+    /// another thread, so there it is the address of a copy.
     fn value_for_c(&mut self, ty: CType, value: Value) -> Value {
         match offset_for_c(ty) {
+            Some(offset) if self.context.for_library => {
+                let (offset, bytes) = (self.code.int(offset), if ty == CType::RealArray { 2 * WORD } else { WORD });
+                let (keep, args) = match ty {
+                    CType::String => (library::KEEP_STRING, &[value, offset][..]),
+                    _ => (library::KEEP_ARRAY, &[value, offset, self.code.int(bytes)][..]),
+                };
+                let call = CCall::plain(self.routine(keep), 1);
+                self.code.value(Op::Call(Callee::C(call)), args, Type::Word)
+            }
             Some(offset) => {
                 let address = self.code.value(Op::Expose, &[value], Type::Word);
                 self.code.binary_with(IntOp::Add, address, offset)
@@ -178,7 +188,7 @@ impl Lifter<'_> {
         let incoming: Vec<_> = signature.parameters.iter().copied().chain(pointers).collect();
         let classes = incoming.iter().map(|&ty| class(ty));
         let mut values = Values::new();
-        let has_vfp = self.context.has_vfp;
+        let has_vfp = self.context.has_hard_float_abi;
         let places: Vec<_> = match has_vfp {
             true => c_call::assign(classes).places.into_iter().map(|place| saved_at(place, core, reals)).collect(),
             false => c_call::soft_float_positions(classes).map(|position| (core, WORD * position as i32)).collect(),

@@ -103,8 +103,14 @@ pub fn lift(modules: &[&Module], scope: Scope, options: &Options) -> (Program, P
         return (program, problems);
     }
 
-    let (index_checks, has_vfp) = (!options.omit_index_checks, options.cpu.fpu.is_some());
-    let context = Context { symbols: &program.symbols, literals: &literals, index_checks, has_vfp };
+    let (index_checks, has_hard_float_abi) = (!options.omit_index_checks, options.cpu.has_hard_float_abi());
+    let context = Context {
+        symbols: &program.symbols,
+        literals: &literals,
+        index_checks,
+        has_hard_float_abi,
+        for_library: options.for_library,
+    };
     let asks_for_names = |module: &&Module| module.items().contains(&Item::Instruction(Instruction::GetThunkDesc));
     let name_thunks = !program.whole && options.level != Level::Os || modules.iter().any(asks_for_names);
     let lifted: Vec<_> = jobs.par_iter().map(|job| lift_function(job, context, name_thunks)).collect();

@@ -1,9 +1,10 @@
 //! For a processor without a double-precision unit: makes every Real two words, the low one first, and every
-//! operation on Reals a call. No value of type Real is in use afterwards.
+//! operation on Reals a call. No value of type Real is in use afterwards, but for a result that C leaves in d0, which
+//! is taken apart at once. A single-precision unit can do that, though it cannot move a Real.
 
 use super::helpers::{copy, helper};
 use crate::abi::WORD;
-use crate::abi::c_call::{self, Class};
+use crate::abi::c_call::{self, Class, Place};
 use crate::abi::runtime::MOST_UPDATING_ARGUMENTS;
 use crate::abi::runtime::soft_float::*;
 use crate::cpu::Cpu;
@@ -17,7 +18,8 @@ pub fn split_reals(symbols: &Symbols, cpu: Cpu, function: &mut Function) {
         return;
     }
     let reals: Values = function.values.keys().filter(|&value| function.ty(value) == Type::Real).collect();
-    let mut splitter = Splitter { symbols, halves: function.value_map(None) };
+    let mut splitter =
+        Splitter { symbols, has_hard_float_abi: cpu.has_hard_float_abi(), halves: function.value_map(None) };
     for real in reals {
         splitter.halves[real] = Some(match function.constant(real) {
             Some(Constant::Real(bits)) => [bits, bits >> u32::BITS].map(|half| function.int(half as i32)),
@@ -52,6 +54,7 @@ fn fit_update(symbols: &Symbols, code: &mut Builder, callee: Callee, exit: &mut 
 
 struct Splitter<'a> {
     symbols: &'a Symbols,
+    has_hard_float_abi: bool,
     halves: ValueMap<Option<[Value; 2]>>,
 }
 
@@ -89,14 +92,14 @@ impl Splitter<'_> {
             RealOp::Sub => call(SUBTRACT),
             RealOp::Mul => call(MULTIPLY),
             RealOp::Div => call(DIVIDE),
-            RealOp::Sqrt => call(SQUARE_ROOT),
+            RealOp::Sqrt => self.call_library(code, SQUARE_ROOT, args, results),
             RealOp::FromInt => call(FROM_INT),
             RealOp::Truncate => call(TRUNCATE),
             RealOp::FromSingle => call(FROM_SINGLE),
             RealOp::ToSingle => call(TO_SINGLE),
             RealOp::Round => {
                 let whole = [code.function.new_value(Type::Word), code.function.new_value(Type::Word)];
-                self.call(code, ROUND, args, &whole);
+                self.call_library(code, ROUND, args, &whole);
                 self.call(code, TRUNCATE, &whole, results);
             }
             RealOp::Neg | RealOp::Abs => {
@@ -121,41 +124,102 @@ impl Splitter<'_> {
         (*test, *args) = (Test::Int(cond), Values::from_slice(&[answer, code.int(0)]));
     }
 
+    /// Calls a function that takes its arguments in core registers under any float ABI, as the ARM ABI's helpers do.
     fn call(&self, code: &mut Builder, name: &str, args: &[Value], results: &[Value]) {
         code.push(Inst::new(helper(self.symbols, name, results.len()), args, results));
     }
 
-    /// The emitter gives C one stack slot for each value that it writes through a pointer. A Real needs two in a row,
-    /// so such a call writes to borrowed memory.
+    /// Calls a function of the C library from a Real to a Real.
+    fn call_library(&self, code: &mut Builder, name: &str, args: &[Value], results: &[Value]) {
+        let call = CCall::plain(self.symbols.runtime(name), 1);
+        self.call_by_abi(code, call, &[(Class::Double, Values::from_slice(args))], &[], results, &[]);
+    }
+
+    /// The emitter gives C one stack slot for each value that it writes through a pointer, and passes those pointers
+    /// last. A Real needs two slots in a row, and Reals that overflow VFP's registers come after the pointers that
+    /// core registers take. Such calls write to borrowed memory.
     fn call_c(&self, code: &mut Builder, call: CCall, inst: &Inst) {
         let (passed, address) = inst.args.split_at(inst.args.len() - usize::from(call.function.is_none()));
         let (returned, outputs) = inst.results.split_at(call.returned.into());
-        let (mut args, returned) = (self.aligned_words(code, passed), self.words(returned));
-        let op = Op::Call(Callee::C(CCall { returned: returned.len() as u8, singles: 0, ..call }));
-        if outputs.iter().all(|&output| self.halves[output].is_none()) {
-            return code.push(Inst::new(op, &[&args, address].concat(), &[&returned, outputs].concat()));
+        let class = |index: u32, arg| match self.halves[arg] {
+            Some(_) => Class::Double,
+            None if call.singles >> index & 1 != 0 => Class::Single,
+            None => Class::Word,
+        };
+        let mut args: Vec<_> = (0..).zip(passed).map(|(index, &arg)| (class(index, arg), self.words(&[arg]))).collect();
+        let numbers = args.iter().map(|arg| arg.0).filter(|&class| class != Class::Word);
+        let overflows = self.has_hard_float_abi && !outputs.is_empty() && c_call::assign(numbers).stack_bytes > 0;
+        if !overflows && outputs.iter().all(|&output| self.halves[output].is_none()) {
+            return self.call_by_abi(code, call, &args, address, &self.words(returned), outputs);
         }
         let (memory, bytes) = (code.function.new_value(Type::Word), code.int(OUTPUT_BYTES * outputs.len() as i32));
         self.call(code, BORROW, &[bytes], &[memory]);
         let places = (0..).step_by(OUTPUT_BYTES as usize).zip(outputs);
-        args.extend(places.clone().map(|(offset, _)| code.binary_with(IntOp::Add, memory, offset)));
-        code.push(Inst::new(op, &[&args, address].concat(), &returned));
+        let pointer = |(offset, _)| (Class::Word, Values::from_slice(&[code.binary_with(IntOp::Add, memory, offset)]));
+        args.extend(places.clone().map(pointer));
+        self.call_by_abi(code, call, &args, address, &self.words(returned), &[]);
         for (offset, &output) in places {
             read_words(code, Op::Read(Access::word_at(offset)), &[memory], &self.words(&[output]));
         }
         self.call(code, GIVE_BACK, &[memory], &[]);
     }
 
-    /// The words of C's arguments, with padding where a pair needs it.
-    fn aligned_words(&self, code: &mut Builder, args: &[Value]) -> Values {
-        let classes = args.iter().map(|&arg| if self.halves[arg].is_some() { Class::Double } else { Class::Word });
-        let mut words = Values::new();
-        for (&arg, position) in args.iter().zip(c_call::soft_float_positions(classes)) {
-            words.resize(position, code.constant(Constant::Undefined));
-            words.extend(self.words(&[arg]));
+    /// `returned` has the words of the call's results. One result of two words is a Real.
+    fn call_by_abi(
+        &self,
+        code: &mut Builder,
+        call: CCall,
+        args: &[Argument],
+        address: &[Value],
+        returned: &[Value],
+        outputs: &[Value],
+    ) {
+        let padding = code.constant(Constant::Undefined);
+        let (singles, words) = if self.has_hard_float_abi {
+            hard_float_words(args, padding)
+        } else {
+            (0, soft_float_words(args, padding))
+        };
+        let is_in_d0 = self.has_hard_float_abi && call.returned == 1 && returned.len() == 2;
+        let whole = is_in_d0.then(|| code.function.new_value(Type::Real));
+        let results = if is_in_d0 { whole.as_slice() } else { returned };
+        let op = Op::Call(Callee::C(CCall { returned: results.len() as u8, singles, ..call }));
+        code.push(Inst::new(op, &[&words, address].concat(), &[results, outputs].concat()));
+        for (half, &word) in [RealOp::Low, RealOp::High].into_iter().zip(returned).filter(|_| is_in_d0) {
+            code.push(Inst::new(Op::Real(half), whole.as_slice(), &[word]));
         }
-        words
     }
+}
+
+/// One of C's arguments, with its words.
+type Argument = (Class, Values);
+
+fn put(row: &mut Values, position: usize, words: &[Value], padding: Value) {
+    row.resize(row.len().max(position + words.len()), padding);
+    row[position..][..words.len()].copy_from_slice(words);
+}
+
+fn soft_float_words(args: &[Argument], padding: Value) -> Values {
+    let mut row = Values::new();
+    for ((_, words), position) in args.iter().zip(c_call::soft_float_positions(args.iter().map(|arg| arg.0))) {
+        put(&mut row, position, words, padding);
+    }
+    row
+}
+
+/// The words for the single registers, then those for the core registers and the stack; and a bit for each of the first.
+fn hard_float_words(args: &[Argument], padding: Value) -> (u64, Values) {
+    let (mut singles, mut others) = (Values::new(), Values::new());
+    for ((_, words), place) in args.iter().zip(c_call::assign(args.iter().map(|arg| arg.0)).places) {
+        let (row, position) = match place {
+            Place::Single(register) => (&mut singles, usize::from(register.0)),
+            Place::Double(register) => (&mut singles, 2 * usize::from(register.0)),
+            Place::Core(register) => (&mut others, usize::from(register.0)),
+            Place::Stack(offset) => (&mut others, usize::from(c_call::CORE_ARGUMENTS) + (offset / WORD) as usize),
+        };
+        put(row, position, words, padding);
+    }
+    ((1 << singles.len()) - 1, singles.into_iter().chain(others).collect())
 }
 
 /// The helper that answers just as this condition does after `vcmp`.

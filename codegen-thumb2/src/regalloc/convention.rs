@@ -50,7 +50,7 @@ pub fn place_c_arguments(function: &Function, call: CCall, inst: &Inst) -> Assig
     let passed = &inst.args[..inst.args.len() - usize::from(call.function.is_none())];
     let classes = function.types(passed).enumerate().map(|(index, ty)| match ty {
         Type::Real => Class::Double,
-        _ if call.singles >> index & 1 != 0 => Class::Single,
+        _ if call.singles.unbounded_shr(index as u32) & 1 != 0 => Class::Single,
         _ => Class::Word,
     });
     c_call::assign(classes.chain(inst.results[call.returned.into()..].iter().map(|_| Class::Word)))

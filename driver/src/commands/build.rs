@@ -110,7 +110,8 @@ impl Build {
 
     fn target(&self) -> Result<Target> {
         let options = Options { for_library: self.library_path().is_some(), ..self.code.generator() };
-        Target::find(&options, self.board.as_deref().map(Board::find).transpose()?)
+        let find = |name| Board::find(name)?.adapted_to(&self.native.files());
+        Target::find(&options, self.board.as_deref().map(find).transpose()?)
     }
 
     fn make_library(&self, path: &Path) -> Result<()> {

@@ -15,7 +15,7 @@ const LINUX_GCC: &str = "arm-linux-gnueabihf-gcc";
 fn host_output(aborted: &str) -> String {
     let five = format!("{aborted}(five) 0\n");
     format!(
-        "too little: 1\n(Clean has no memory) 0\nenough: 0\n21000\nabcabc\n2: 6 -8, 2, 4: 4 1\n12\n\
+        "too little: 1\n(Clean has no memory) 0\nenough: 0\n21000\nabcabc\nkept: 1\n2: 6 -8, 2, 4: 4 1\n12\n\
          (stack overflow at ) 0\n(division by zero) 0\n(the heap is full at ) 0\n16\n{five}{five}36\n\
          21055\n(division by zero) 0\n(Clean is running already) 0\n21000\n"
     )
@@ -67,6 +67,7 @@ fn a_library_serves_c_on_each_kind_of_cortex_m() {
     for (options, machine, cpu_flags) in [
         ("--cpu cortex-m3 -Os", "mps2-an385", "-mcpu=cortex-m3"),
         ("--board mps2-an500 -g", "mps2-an500", "-mcpu=cortex-m7 -mfloat-abi=hard"),
+        ("--cpu cortex-m4+fp", "mps2-an386", "-mcpu=cortex-m4 -mfloat-abi=hard"),
         ("--cpu cortex-m33 -O0", "mps2-an505", "-mcpu=cortex-m33 -mfloat-abi=softfp"),
     ] {
         sandbox.build_library(EXPORTS, options);
@@ -106,9 +107,7 @@ fn the_example_firmware_calls_clean() {
     gcc.args([script, startup, main]).arg("libreadings.a").assert().success();
     let mut qemu = sandbox.command("qemu-system-arm");
     qemu.args("-M lm3s6965evb -nodefaults -display none -serial stdio -no-reboot -kernel a.out".split(' '));
-    qemu.assert()
-        .success()
-        .stdout("boiler: 60 63 69 66 75 72\nthere are no readings of boiler\nboiler: 60 63 69 66 75 72\n");
+    qemu.assert().success().stdout("boiler: 60 63 69 66 75 72\nthere are no readings of boiler\nboiler: 64 66 70 71\n");
 }
 
 #[test]

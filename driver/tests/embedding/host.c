@@ -23,6 +23,18 @@ static void strings_and_arrays(void)
     CleanString result = twice((CleanString)&text);
     printf("%.*s\n", (int)CleanStringLength(result), CleanStringCharacters(result));
 
+    /* Some of these calls collect while they take in their arguments. */
+    int is_kept = 1;
+    for (int turn = 0; turn < 500; turn++) {
+        result = (CleanString)&text;
+        for (int doublings = 0; doublings <= turn % 7; doublings++)
+            result = join(result, result);
+        for (unsigned long i = 0; i < CleanStringLength(result); i++)
+            is_kept &= CleanStringCharacters(result)[i] == text.bytes[i % 3];
+        is_kept &= CleanStringLength(result) == 6u << turn % 7;
+    }
+    printf("kept: %d\n", is_kept);
+
     struct {
         unsigned long size, unused;
         double elements[2];

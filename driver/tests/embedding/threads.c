@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/time.h>
+#include <unistd.h>
 
 enum { THREADS = 3, WANTED_REFUSALS = 20, LEAST_CALLS = 300 };
 
@@ -36,6 +37,19 @@ static void *work(void *nothing)
     for (int calls = 0; calls < LEAST_CALLS || refusals < WANTED_REFUSALS; calls++)
         if (total(700) != 2100 || around(70) != 265)
             abort();
+    /* A handler's call would count as this thread's next. */
+    sigset_t alarm;
+    sigemptyset(&alarm);
+    sigaddset(&alarm, SIGALRM);
+    pthread_sigmask(SIG_BLOCK, &alarm, NULL);
+    for (unsigned long calls = 0; calls < LEAST_CALLS; calls++) {
+        unsigned long text[] = {sizeof calls, calls + pthread_self()};
+        const unsigned long *result = (const unsigned long *)twice((CleanString)text);
+        usleep(100);
+        if (result[0] != 2 * text[0] || result[1] != text[1] || result[2] != text[1])
+            abort();
+        total(700);
+    }
     return nothing;
 }
 

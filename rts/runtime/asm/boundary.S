@@ -22,7 +22,7 @@ machine .req r6
 routine clean_enter
         keep_frame_index clean_enter
         save    KEPT_FOR_C, lr
-#ifdef __ARM_FP
+#if HAS_REAL_UNIT
         vpush   {d8-d15}
         .cfi_adjust_cfa_offset 8 * REAL_BYTES
 #endif
@@ -40,7 +40,7 @@ entry clean_return_to_c
         .cfi_adjust_cfa_offset -2 * WORD
         ldr     machine, =clean_machine
         stm     machine, {HEAP, HEAP_LIMIT, EXTRA, lr}
-#ifdef __ARM_FP
+#if HAS_REAL_UNIT
         vpop    {d8-d15}
         .cfi_adjust_cfa_offset -8 * REAL_BYTES
 #endif

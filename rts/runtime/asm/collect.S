@@ -27,11 +27,11 @@ entry clean_make_room
 1:      align_stack r1
         ldr     machine, =clean_machine
         stm     machine, {HEAP, HEAP_LIMIT, EXTRA, lr}
-#ifdef __ARM_FP
+#if HAS_REAL_UNIT
         vpush   {d0-d15}
 #endif
         bl      clean_collect_for
-#ifdef __ARM_FP
+#if HAS_REAL_UNIT
         vpop    {d0-d15}
 #endif
         ldm     machine, {HEAP, HEAP_LIMIT}

@@ -9,6 +9,9 @@
         .section .note.GNU-stack, "", %progbits
 #endif
 
+/* Whether Clean code keeps Reals in VFP registers, which takes double precision. */
+#define HAS_REAL_UNIT (__ARM_FP & 8)
+
 /* A register-saving routine pushes VALUES and lr. */
 #define SAVED_WORDS (VALUE_COUNT + 1)
 

@@ -88,6 +88,38 @@ fn hooks_in_an_archive_are_found() {
 }
 
 #[test]
+fn a_board_takes_the_float_abi_of_its_objects() {
+    let sandbox = Sandbox::with("main.abc", main_with("", "", "\tpushR 2.0\n\tccall gain \"R:R\"\n\tRtoI"));
+    sandbox.write("gain.c", "double gain(double x) { volatile float single = x; return single * 1.5f; }");
+    let compile = |cpu: &str, abi: &str| {
+        let flags = format!("-mcpu={cpu} -mfloat-abi={abi} -O -c gain.c -o {abi}.o");
+        sandbox.command("arm-none-eabi-gcc").args(flags.split(' ')).assert().success();
+    };
+    for (board, cpu) in [("mps2-an505", "cortex-m33"), ("mps2-an500", "cortex-m7"), ("netduinoplus2", "cortex-m4")] {
+        for abi in ["hard", "softfp"] {
+            compile(cpu, abi);
+            sandbox.tool(&format!("run main.abc --board {board} --link {abi}.o")).assert().success().stdout("3\n");
+        }
+    }
+    let mut mixed = sandbox.tool("build main.abc --board netduinoplus2 --link hard.o --link softfp.o");
+    refuses(&mut mixed, &["softfp.o", "float ABI is not that of hard.o"]);
+    refuses(&mut sandbox.tool(&format!("build main.abc {DEFAULT} --link hard.o")), &["hard.o", "has no FPU"]);
+}
+
+/// Singles fill the gaps between doubles, and the result's pointer takes a register while doubles go on the stack.
+#[test]
+fn a_single_precision_unit_takes_each_argument_in_its_place() {
+    let reals: String = (1..=11).rev().map(|number| format!("\tpushR {number}.0\n")).collect();
+    let code = format!("{reals}\tpushI 7\n\tccall weigh \"IrRrRRRRRRRR:rI\"\n\tRtoI\n\taddI");
+    let sandbox = Sandbox::with("main.abc", main_with("", "", &code));
+    let weigh = "float weigh(int n, float a, double b, float c, double d, double e, double f, double g, double h, \
+                 double i, double j, double k, int *out) { *out = 1000 * n; \
+                 return a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f + 7 * g + 8 * h + 9 * i + 10 * j + 11 * k; }";
+    sandbox.write("weigh.c", weigh);
+    sandbox.tool("run main.abc --verify --board mps2-an386 --link weigh.c").assert().success().stdout("7506\n");
+}
+
+#[test]
 fn interrupts_work_behind_a_boot_loader() {
     let sandbox = calling("fire");
     sandbox.take("loader.S");
