@@ -13,8 +13,9 @@ use codegen_thumb2::{Compiled, Options, Problem, Scope, abi};
 /// The module that reads the symbol table. Both the writer and the reader import it.
 const SYMBOL_READER: &str = "symbols_in_program";
 
-/// Its copies of a thunk keep the name, though their fields mean something else.
-const UNSUITABLE_PASS: &str = "specialise";
+/// The copies that one makes of a thunk keep the name, though their fields mean something else. The other takes the
+/// thunks that this program builds for all that there are.
+const UNSUITABLE_PASSES: [&str; 2] = ["specialise", "evaluated"];
 
 /// Upstream writes each of these characters as an underscore and its code.
 const CODES: [(char, &str); 25] = [
@@ -53,7 +54,7 @@ pub fn compile(modules: &[Module], scope: Scope, options: &Options) -> Result<Co
         return codegen_thumb2::compile(&all, scope, options);
     };
     let mut options = options.clone();
-    options.disabled_passes.push(UNSUITABLE_PASS.to_owned());
+    options.disabled_passes.extend(UNSUITABLE_PASSES.map(String::from));
     let reach = Reach::of(modules);
     // What the program itself cannot reach may be code that cannot run here. Its module then keeps no more than it must,
     // and if that does not help, nor does any other.

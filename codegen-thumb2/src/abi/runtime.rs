@@ -17,8 +17,6 @@ pub const FILE: &str = "FILE";
 pub const NAMELESS: &str = "EMPTY";
 /// The `_system` labels that stop the program, so that a jump to one may leave values behind.
 pub const FAILURES: [&str; 4] = ["_match_error", "selector_m_error", "index_error", "_type_error"];
-/// The labels that only graph_copy's assembly glue defines.
-pub const GRAPH_COPY: [&str; 2] = ["_copy_graph_to_string", "_copy_string_to_graph"];
 
 /// Takes a number of words, which may be allocated afterwards without a check.
 pub const RESERVE: &str = "clean_reserve";

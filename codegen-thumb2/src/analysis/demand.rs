@@ -17,12 +17,14 @@ pub struct Demand {
     pub applied: bool,
     pub opened: bool,
     pub filled: bool,
+    /// Whether it may put the node in a thunk.
+    pub held: bool,
     /// Whether it may need the node itself.
     pub escapes: bool,
 }
 
 impl Demand {
-    const NONE: Demand = Demand { applied: false, opened: false, filled: false, escapes: false };
+    const NONE: Demand = Demand { applied: false, opened: false, filled: false, held: false, escapes: false };
     const APPLIED: Demand = Demand { applied: true, ..Demand::NONE };
     const OPENED: Demand = Demand { opened: true, ..Demand::NONE };
     const FILLED: Demand = Demand { filled: true, ..Demand::NONE };
@@ -34,6 +36,7 @@ impl Demand {
         self.applied |= other.applied;
         self.opened |= other.opened;
         self.filled |= other.filled;
+        self.held |= other.held;
         self.escapes |= other.escapes;
         *self != before
     }
@@ -131,7 +134,10 @@ impl Summariser<'_> {
             (Role::Passed(callee, index), _) => self.of_call(callee, index),
             (Role::Held(index), View::Allocate { form: Form::Thunk, header, .. }) => {
                 let code = self.function.symbol(header);
-                code.map_or(Demand::ESCAPES, |code| self.passed_to(code, Route::ThunkFields, index))
+                code.map_or(Demand::ESCAPES, |code| Demand {
+                    held: true,
+                    ..self.passed_to(code, Route::ThunkFields, index)
+                })
             }
             _ => Demand::ESCAPES,
         }

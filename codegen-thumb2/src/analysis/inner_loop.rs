@@ -47,14 +47,35 @@ impl InnerLoop {
         self.insts(function).any(|inst| inst.op.may_collect(function.stage))
     }
 
-    /// The array whose size an instruction loads, if that may as well be loaded before the loop.
-    ///
-    /// Nothing in the loop may change the size, nor evaluate the node. So if any path takes the node for an array, it
-    /// is one already. If none does, the load reads a word next to a node's header, for nothing.
-    pub fn measured_array(&self, function: &Function, aliases: &Aliases, inst: &Inst) -> Option<Value> {
-        let View::Size { array } = inst.view() else { return None };
-        let size = inst.place_read(function)?;
-        let is_steady = self.insts(function).all(|other| !aliases.may_change(function, other, size));
-        (self.is_invariant(array) && is_steady).then_some(array)
+    pub fn checks_indices(&self, function: &Function) -> bool {
+        self.insts(function).any(|inst| matches!(inst.op, Op::Guard(_, Failure::Index)))
+    }
+
+    /// Whether no write in the loop may change what a load finds. Its evaluations are for the caller to think of: they
+    /// leave the size of an array alone, which is never a thunk, and which only its owner shrinks.
+    pub fn keeps(&self, function: &Function, aliases: &Aliases, load: &Inst) -> bool {
+        load.place_read(function).is_some_and(|place| self.keeps_place(function, aliases, place))
+    }
+
+    pub fn keeps_place(&self, function: &Function, aliases: &Aliases, place: Place) -> bool {
+        self.insts(function).all(|inst| inst.op == Op::Evaluate || !aliases.may_change(function, inst, place))
+    }
+
+    /// What a jump back adds to a parameter of the header, if that is the same in every round.
+    pub fn step_at(&self, function: &Function, param: Value, latch: Block) -> Option<Value> {
+        let next = function.passed_for(param, latch);
+        let View::Int { op: IntOp::Add, left, right } =
+            self.insts(function).find(|it| it.results.contains(&next))?.view()
+        else {
+            return None;
+        };
+        let step = [(left, right), (right, left)].into_iter().find(|&(counter, _)| counter == param)?.1;
+        self.is_invariant(step).then_some(step)
+    }
+
+    /// The same, if all jumps back agree.
+    pub fn step_of(&self, function: &Function, param: Value) -> Option<Value> {
+        let mut steps = self.latches.iter().map(|&latch| self.step_at(function, param, latch));
+        steps.next()?.filter(|&first| steps.all(|step| step == Some(first)))
     }
 }

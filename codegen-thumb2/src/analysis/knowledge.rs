@@ -5,7 +5,7 @@
 
 use super::facts::{Content, Era, Facts, Relation, Source, made_a_thunk};
 use super::summary::Evaluated;
-use super::{contents, space, uses};
+use super::{contents, uses};
 use crate::ir::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -30,8 +30,6 @@ struct Immutable {
     contents: Values,
     /// When it was built. None for one that was loaded from another such node.
     era: Option<Era>,
-    /// The words that a frame would hold in its place.
-    weight: u32,
 }
 
 pub struct Knowledge<'a> {
@@ -44,7 +42,7 @@ pub struct Knowledge<'a> {
     aliases: Aliases,
     /// See [`uses::overwritten`].
     pub overwritten: ValueMap<bool>,
-    definitions: ValueMap<Option<Definition>>,
+    definitions: ValueMap<Option<(Definition, Era)>>,
     immutables: FxHashMap<Value, Immutable>,
     pub(super) facts: Facts,
     /// None for a block that cannot be reached.
@@ -173,7 +171,7 @@ impl<'a> Knowledge<'a> {
     /// As [`Knowledge::learn`], without the facts that need a new constant.
     pub fn follow(&mut self, function: &Function, inst: &Inst) {
         if inst.op.is_pure() {
-            self.definitions[inst.result()] = Definition::of(inst);
+            self.define(inst);
             return;
         }
         self.aliases.note(inst);
@@ -218,6 +216,10 @@ impl<'a> Knowledge<'a> {
         }
     }
 
+    fn define(&mut self, inst: &Inst) {
+        self.definitions[inst.result()] = Definition::of(inst).map(|definition| (definition, self.facts.era));
+    }
+
     fn yields_evaluated(&self, inst: &Inst, index: usize) -> bool {
         self.evaluated.at_definition(self.symbol, inst.results[index])
             || match inst.op {
@@ -229,7 +231,7 @@ impl<'a> Knowledge<'a> {
 
     fn note_load(&mut self, function: &Function, source: Source, load: &Inst) {
         let loaded = load.result();
-        self.definitions[loaded] = Definition::of(load);
+        self.define(load);
         self.note_content(source, loaded);
         // What a node that never changes holds, is known even where it is loaded again.
         if let Source::Field(node, field, Type::Node) = source
@@ -245,11 +247,10 @@ impl<'a> Knowledge<'a> {
         self.note_evaluated(node);
         let never_changes = |header| contents::never_changes(self.symbols, header);
         if function.constant(contents[0]).is_some_and(never_changes) && !self.overwritten[node] {
-            let weight = |field| self.immutables.get(field).map_or(0, |inner| inner.weight);
-            let weight = contents.iter().map(|field| space::words(function, *field).max(weight(field)));
-            let weight = weight.fold(0, u32::saturating_add);
-            let immutable = Immutable { contents: Values::from_slice(contents), era: Some(self.facts.era), weight };
+            let immutable = Immutable { contents: Values::from_slice(contents), era: Some(self.facts.era) };
             self.immutables.insert(node, immutable);
+        } else {
+            self.note_content(Source::Header(node), contents[0]);
         }
     }
 
@@ -292,7 +293,7 @@ impl<'a> Knowledge<'a> {
         self.immutables.get(&node).map(|immutable| immutable.contents[0])
     }
 
-    /// What a load from a new node that never changes would yield, unless frames would grow too much by holding that.
+    /// What a load from a new node that never changes would yield, unless a frame would have to wait with that.
     pub fn immutable_part(&self, function: &Function, node: Value, field: Field, ty: Type) -> Option<contents::Part> {
         let part = self.part_of(function, node, field, ty)?;
         let is_constant = matches!(part, contents::Part::Whole(value) if function.constant(value).is_some());
@@ -301,8 +302,8 @@ impl<'a> Knowledge<'a> {
 
     /// The same for all of its contents.
     pub fn immutable_contents(&self, node: Value) -> Option<&Values> {
-        let Immutable { contents, era, weight } = self.immutables.get(&node)?;
-        era.is_some_and(|era| era == self.facts.era || *weight <= space::MOST_CARRIED).then_some(contents)
+        let Immutable { contents, era } = self.immutables.get(&node)?;
+        (*era == Some(self.facts.era)).then_some(contents)
     }
 
     fn part_of(&self, function: &Function, node: Value, field: Field, ty: Type) -> Option<contents::Part> {
@@ -312,7 +313,12 @@ impl<'a> Knowledge<'a> {
 
     /// For arithmetic and loads.
     pub fn definition(&self, value: Value) -> Option<Definition> {
-        self.definitions[value]
+        self.definitions[value].map(|(definition, _)| definition)
+    }
+
+    /// The same, if no frame would have to wait with the operands for them to be used here.
+    pub fn recent_definition(&self, value: Value) -> Option<Definition> {
+        self.definitions[value].filter(|&(_, era)| era == self.facts.era).map(|(definition, _)| definition)
     }
 
     pub fn era(&self) -> Era {

@@ -1,27 +1,36 @@
-//! Keeps a program's live data and stack within twice what its ABC needs.
+//! Keeps a program's live data and stack within twice what its ABC needs, after all passes together.
 //!
-//! A frame waits while other code runs, and recursion may stack any number of such frames. Where the ABC waits with one
-//! pointer to a node, a pass may wait with the node's fields instead only if they are few. And it may not wait with
-//! the field of a selector, which the collector would let go of if the selector were in the heap.
+//! A frame waits while other code runs, and recursion may stack any number of such frames. So each value in a frame or
+//! a thunk has a *weight*: its words, but two for a pointer. A pass may hold other values in place of a pointer if they
+//! weigh no more. However often that happens, the weight stays at most twice the words that the ABC holds.
+//!
+//! And no frame may wait with the field of a selector, which the collector would let go of if the selector were in the
+//! heap.
 
 use crate::ir::*;
 
-/// The most words that a frame or thunk may hold in place of one pointer.
-pub const MOST_CARRIED: u32 = 2;
-/// How many times its size a node may become.
+/// How many times its size a frame or a node may become.
 pub const MOST_GROWTH: u32 = 2;
+/// The weight of a pointer.
+pub const POINTER: u32 = MOST_GROWTH;
+/// The words that a frame may gain outright, as its return address never grows.
+pub const SPARE_WORDS: u32 = MOST_GROWTH - 1;
 
-/// The words that a frame needs for a value.
-pub fn words(function: &Function, value: Value) -> u32 {
-    if function.constant(value).is_some() { 0 } else { function.ty(value).words() }
+pub fn weight(function: &Function, value: Value) -> u32 {
+    match function.ty(value) {
+        _ if function.constant(value).is_some() => 0,
+        Type::Node => POINTER,
+        other => other.words(),
+    }
 }
 
-pub fn total_words(function: &Function, values: &[Value]) -> u32 {
-    values.iter().map(|&value| words(function, value)).sum()
+/// Whether these values may be held in place of one pointer.
+pub fn are_light(function: &Function, values: &[Value]) -> bool {
+    values.iter().map(|&value| weight(function, value)).sum::<u32>() <= POINTER
 }
 
 /// Whether a node may be allocated after these instructions instead of before them.
 pub fn may_delay(function: &Function, form: Form, fields: &[Value], past: &[Inst]) -> bool {
-    let may_carry = form != Form::Selector && total_words(function, fields) <= MOST_CARRIED;
-    past.iter().all(|inst| inst.op != Op::Expose && (may_carry || !inst.op.runs_code()))
+    let may_carry = form != Form::Selector && are_light(function, fields);
+    past.iter().all(|inst| !inst.op.exposes_address() && (may_carry || !inst.op.runs_code()))
 }

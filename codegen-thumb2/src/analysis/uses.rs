@@ -42,7 +42,8 @@ pub fn is_needed(inst: &Inst, needed: &ValueMap<bool>) -> bool {
     inst.results.iter().any(|&result| needed[result]) || !inst.op.is_removable()
 }
 
-/// The nodes that a function writes to, or hands straight to their own code. Each must be just as the ABC built it.
+/// The nodes that a function writes to, and the thunks that it takes apart or hands straight to their own code. Each
+/// must be just as it is built.
 pub fn overwritten(function: &Function) -> ValueMap<bool> {
     let mut overwritten = function.value_map(false);
     let mut thunks: ValueMap<Option<Symbol>> = ValueMap::new();
@@ -52,6 +53,8 @@ pub fn overwritten(function: &Function) -> ValueMap<bool> {
                 View::Allocate { form, header, .. } if !form.is_evaluated() => {
                     thunks[inst.result()] = function.symbol(header);
                 }
+                View::Evaluate { node } if thunks[node].is_some() => thunks[node] = None,
+                View::Load { node, field } if field != Field::HEADER => overwritten[node] |= thunks[node].is_some(),
                 _ if inst.op.writes_memory() => {
                     inst.operand(Role::Overwritten).inspect(|&node| overwritten[node] = true);
                 }

@@ -28,6 +28,7 @@ pub enum Place {
         index: Value,
         stride: u16,
         bytes: Bytes,
+        is_pointer: bool,
     },
     Anywhere,
 }
@@ -71,7 +72,8 @@ impl Place {
 
     pub fn element(array: Value, index: Value, access: Access, ty: Type) -> Place {
         let size = if access.width == Width::Byte { 1 } else { WORD * ty.words() as i32 };
-        Place::Element { array, index, stride: access.stride, bytes: Bytes(access.offset, access.offset + size) }
+        let bytes = Bytes(access.offset, access.offset + size);
+        Place::Element { array, index, stride: access.stride, bytes, is_pointer: ty == Type::Node }
     }
 
     /// A new header ends all that a node held, however far in, since the collector keeps only what that describes.
@@ -141,6 +143,10 @@ impl Aliases {
         let mut aliases = Aliases(function.value_map(Provenance::Unknown));
         function.params().iter().for_each(|&param| aliases.0[param] = Provenance::Parameter);
         function.insts().for_each(|inst| aliases.note(inst));
+        if function.insts().any(|inst| inst.op == Op::Forge) {
+            let joined = function.blocks.values().skip(1).flat_map(|block| &block.params);
+            joined.for_each(|&param| aliases.0[param] = Provenance::Forged);
+        }
         aliases
     }
 
@@ -168,6 +174,10 @@ impl Aliases {
         match (written, read) {
             (Place::Node { inline, block, .. }, Place::Node { inline: other_inline, block: other_block, .. }) => {
                 may_be_same && inline.overlap(other_inline) || block.overlap(other_block)
+            }
+            // The collector would not survive an array that has a pointer and a number in the same place.
+            (Place::Element { is_pointer, .. }, Place::Element { is_pointer: other, .. }) if is_pointer != other => {
+                false
             }
             (
                 Place::Element { index, stride, bytes, .. },

@@ -102,7 +102,7 @@ impl BlockData {
     /// Whether it takes a node's address as a number. No allocation may move in after that, as the collector could
     /// then run where the ABC does not let it.
     pub fn exposes_address(&self) -> bool {
-        self.insts.iter().any(|inst| inst.op == Op::Expose)
+        self.insts.iter().any(|inst| inst.op.exposes_address())
     }
 
     /// The direct call of Clean code at a position. One past the instructions is the tail call.

@@ -25,7 +25,7 @@ pub enum Reach {
     Field(Field),
     /// The words that its operands list.
     Patched,
-    /// All that a node has inline.
+    /// All of a node.
     Node,
     Element(Access),
     Anything,
@@ -169,6 +169,11 @@ impl Op {
 
     pub fn writes_memory(self) -> bool {
         self.effects().writes != Reach::Nothing
+    }
+
+    /// Whether it yields a node's address as a number.
+    pub fn exposes_address(self) -> bool {
+        matches!(self, Op::Expose | Op::Peek(_))
     }
 
     /// Whether it always calls, and so costs the registers that the callee does not keep.

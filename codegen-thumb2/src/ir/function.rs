@@ -189,13 +189,13 @@ impl Function {
         }
     }
 
-    /// Moves the entry's code to a new block, which the entry jumps to, so that other blocks can as well.
-    pub fn detach_entry(&mut self) -> Block {
-        let body = std::mem::take(&mut self[Block::ENTRY]);
+    /// Moves a block's parameters and code to a new block, which it returns. The old one passes new parameters on to it.
+    pub fn split_off_body(&mut self, block: Block) -> Block {
+        let body = std::mem::take(&mut self[block]);
         let params: Values = body.params.iter().map(|&param| self.new_value(self.ty(param))).collect();
-        let head = self.blocks.push(body);
-        self[Block::ENTRY] = BlockData { exit: Exit::jump(head, &params), params, insts: Vec::new() };
-        head
+        let moved = self.blocks.push(body);
+        self[block] = BlockData { exit: Exit::jump(moved, &params), params, insts: Vec::new() };
+        moved
     }
 
     /// Appends a copy of another function's blocks, and returns the copy of its entry.

@@ -32,6 +32,30 @@ impl IntOp {
     pub fn commutes(self) -> bool {
         matches!(self, IntOp::Add | IntOp::Mul | IntOp::And | IntOp::Or | IntOp::Xor | IntOp::MulHigh { .. })
     }
+
+    /// As the processor has it. None for a division by zero.
+    pub fn compute(self, a: i32, b: i32) -> Option<i32> {
+        let (unsigned_a, unsigned_b, count) = (a as u32, b as u32, u32::from(b as u8));
+        Some(match self {
+            IntOp::Add => a.wrapping_add(b),
+            IntOp::Sub => a.wrapping_sub(b),
+            IntOp::Mul => a.wrapping_mul(b),
+            IntOp::And => a & b,
+            IntOp::Or => a | b,
+            IntOp::Xor => a ^ b,
+            IntOp::Shift(Shift::Lsl) => a.unbounded_shl(count),
+            IntOp::Shift(Shift::Lsr) => unsigned_a.unbounded_shr(count) as i32,
+            IntOp::Shift(Shift::Asr) => a.unbounded_shr(count),
+            IntOp::Shift(Shift::Ror) => a.rotate_right(count),
+            IntOp::Div { .. } | IntOp::Rem { .. } if b == 0 => return None,
+            IntOp::Div { signed: true } => a.wrapping_div(b),
+            IntOp::Rem { signed: true } => a.wrapping_rem(b),
+            IntOp::Div { signed: false } => (unsigned_a / unsigned_b) as i32,
+            IntOp::Rem { signed: false } => (unsigned_a % unsigned_b) as i32,
+            IntOp::MulHigh { signed: true } => ((i64::from(a) * i64::from(b)) >> u32::BITS) as i32,
+            IntOp::MulHigh { signed: false } => ((u64::from(unsigned_a) * u64::from(unsigned_b)) >> u32::BITS) as i32,
+        })
+    }
 }
 
 /// An operation on Reals, or a conversion to or from them.
@@ -337,6 +361,9 @@ pub enum Op {
 }
 
 impl Op {
+    /// Of an index against a size.
+    pub const INDEX_CHECK: Op = Op::Guard(Test::Int(Cond::Lo), Failure::Index);
+
     /// The first and the last stage at which it may occur.
     pub fn stages(self) -> std::ops::RangeInclusive<Stage> {
         use Op::*;

@@ -113,7 +113,7 @@ impl Lifter<'_> {
         let (array, index) = (self.stacks.pop_node()?, self.pop_word()?);
         if checked && self.context.index_checks {
             let size = self.code.size(array);
-            self.code.effect(Op::Guard(Test::Int(Cond::Lo), Failure::Index), &[index, size]);
+            self.code.effect(Op::INDEX_CHECK, &[index, size]);
         }
         Ok((array, index))
     }

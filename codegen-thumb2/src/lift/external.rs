@@ -103,10 +103,7 @@ pub fn report_undefined(
                 && matches!(symbols[symbol].definition, Definition::External)
                 && signature(symbols, symbol).is_none()
             {
-                let message = match runtime::GRAPH_COPY.contains(&name) {
-                    true => format!("`{name}` is graph_copy's assembly glue, which depends on another runtime's heap"),
-                    false => format!("no module of the program exports `{name}`"),
-                };
+                let message = format!("no module of the program exports `{name}`");
                 problems.error(Origin { module: unit.index, line }, message);
             }
         }

@@ -1,16 +1,19 @@
 //! Picks the instructions for arithmetic: joins what one instruction can do.
 
+use crate::abi::WORD;
 use crate::ir::*;
 use crate::isa::is_modified_immediate;
 
 const SIGN_BIT: i32 = 31;
 /// The constant amounts that an instruction can shift an operand by.
 const SHIFT_AMOUNTS: std::ops::Range<i32> = 1..u32::BITS as i32;
+/// The offsets that every load and store can have.
+const NEAR: std::ops::Range<i32> = -255..1020;
 
 /// Folds operations into the one instruction that uses them. What it leaves unused is for the caller to remove.
 pub fn select_instructions(function: &mut Function) {
     let mut selector =
-        Selector { uses: function.use_counts(), foldable: ValueMap::new(), copies: Replacements::default() };
+        Selector { uses: function.use_counts(), binary: ValueMap::new(), copies: Replacements::default() };
     Builder::rewrite(function, |code, inst| selector.select(code, inst));
     for block in function.blocks.keys() {
         if let ExitView::Branch { test, left, right, .. } = function[block].exit.view() {
@@ -22,7 +25,7 @@ pub fn select_instructions(function: &mut Function) {
     function.substitute(&selector.copies);
 }
 
-/// A binary operation with one use.
+/// A binary operation since the last safepoint.
 #[derive(Clone, Copy)]
 struct Foldable {
     block: Block,
@@ -33,7 +36,7 @@ struct Foldable {
 
 struct Selector {
     uses: ValueMap<u32>,
-    foldable: ValueMap<Option<Foldable>>,
+    binary: ValueMap<Option<Foldable>>,
     copies: Replacements,
 }
 
@@ -46,7 +49,7 @@ fn selected(op: Op, operands: &[Value]) -> Selected {
 
 impl Selector {
     fn folded(&self, block: Block, value: Value) -> Option<Foldable> {
-        self.foldable[value].filter(|foldable| foldable.block == block)
+        self.binary[value].filter(|foldable| foldable.block == block && self.uses[value] == 1)
     }
 
     fn select(&mut self, code: &mut Builder, mut inst: Inst) {
@@ -64,6 +67,12 @@ impl Selector {
                 let fold = |other, operand, is_first| self.fold_operand(code, inst.op, other, operand, is_first);
                 fold(left, right, false).or_else(|| fold(right, left, true))
             }
+            View::Select { access, array, index } => self
+                .fold_offset(code, access, index)
+                .and_then(|(access, index)| selected(Op::Select(access), &[array, index])),
+            View::Update { access, array, index, value } => self
+                .fold_offset(code, access, index)
+                .and_then(|(access, index)| selected(Op::Update(access), &[array, index, value])),
             _ => None,
         };
         if let Some((op, args)) = choice {
@@ -77,13 +86,12 @@ impl Selector {
         // What is folded moves down, and its operands should not have to outlive a call for that.
         if inst.op.is_safepoint() {
             let recent = code.function[code.block].insts.iter().rev().take_while(|inst| !inst.op.is_safepoint());
-            recent.flat_map(|inst| &inst.results).for_each(|&result| self.foldable[result] = None);
+            recent.flat_map(|inst| &inst.results).for_each(|&result| self.binary[result] = None);
         }
         if let (&[left, right], &[result]) = (&inst.args[..], &inst.results[..])
             && inst.op.is_pure()
-            && self.uses[result] == 1
         {
-            self.foldable[result] = Some(Foldable { block: code.block, op: inst.op, left, right });
+            self.binary[result] = Some(Foldable { block: code.block, op: inst.op, left, right });
         }
     }
 
@@ -117,6 +125,14 @@ impl Selector {
             ),
             _ => None,
         }
+    }
+
+    /// A large element is reached through its own address, which its neighbours can then share.
+    fn fold_offset(&self, code: &Builder, access: Access, index: Value) -> Option<(Access, Value)> {
+        let sum = self.binary[index].filter(|sum| sum.block == code.block && sum.op == Op::Int(IntOp::Add))?;
+        let distance = code.function.as_int(sum.right)?.checked_mul(access.stride.into())?;
+        let offset = access.offset.checked_add(distance).filter(|offset| NEAR.contains(offset))?;
+        (i32::from(access.stride) > WORD).then_some((Access { offset, ..access }, sum.left))
     }
 
     fn select_test(

@@ -1,10 +1,12 @@
 //! Places heap checks. One check covers [`HEAP_SLACK_WORDS`] along every path from it, up to the next safepoint.
 //!
 //! A *stretch* is the part of a block between two safepoints. It gets one check at most, for all that it allocates, and
-//! before anything that takes an address. So the collector never runs within straight-line ABC, which `code` blocks
-//! rely on. A thunk is a black hole before the check where it can be, as the collector may replace a selector.
+//! before anything that takes an address. So an address is good to the end of its stretch, which `code` blocks rely
+//! on. A thunk is a black hole before the check where it can be, as the collector may replace a selector. No pass moves
+//! the load of a field past that, since a black hole overwrites the whole node.
 
 use crate::abi::registers::HEAP_SLACK_WORDS;
+use crate::analysis::uses;
 use crate::ir::*;
 
 /// With `stress`, each allocation has a check of its own where that is safe, for testing.
@@ -15,9 +17,12 @@ pub fn check_heap(function: &mut Function, stress: bool) {
     for (block, data) in &function.blocks {
         data.exit.targets.iter().filter(|&&target| target <= block).for_each(|&target| free_at[target] = 0);
     }
+    let overwritten = if stress { uses::overwritten(function) } else { ValueMap::new() };
+    let needs_stretch =
+        |inst: &Inst| handles_address(inst) || inst.op == Op::Allocate(Form::Selector) && overwritten[inst.result()];
     for block in function.blocks.keys() {
         let data = &function[block];
-        let (checks, free) = match stress && !data.insts.iter().any(handles_address) {
+        let (checks, free) = match stress && !data.insts.iter().any(needs_stretch) {
             true => (at_each_allocation(function, data), 0),
             false => in_each_stretch(function, data, if stress { 0 } else { free_at[block] }),
         };
@@ -34,7 +39,7 @@ struct Check {
 }
 
 fn handles_address(inst: &Inst) -> bool {
-    matches!(inst.op, Op::Expose | Op::Peek(_) | Op::Forge | Op::Address(_))
+    inst.op.exposes_address() || matches!(inst.op, Op::Forge | Op::Address(_))
 }
 
 fn at_each_allocation(function: &Function, block: &BlockData) -> Vec<Check> {

@@ -4,7 +4,7 @@
 
 use super::clean::clean;
 use super::context::{Survey, Tidy};
-use super::inline::splice;
+use super::inline::inline_all;
 use super::loops::recursive_functions;
 use crate::ir::*;
 
@@ -27,7 +27,7 @@ pub fn split_base_cases(program: &mut Program, tidy: Tidy) {
         wrapper[rest] = BlockData { exit, ..BlockData::default() };
         clean(&mut wrapper);
 
-        inline_wrapper(&program.symbols, symbol, &wrapper, &mut worker);
+        inline_all(&program.symbols, symbol, &wrapper, &mut worker);
         program.define(symbol, wrapper);
         workers.push((name, worker));
     }
@@ -35,17 +35,6 @@ pub fn split_base_cases(program: &mut Program, tidy: Tidy) {
         tidy(program, &Survey::default(), name, &mut worker);
         program.define(name, worker);
     }
-}
-
-fn inline_wrapper(symbols: &Symbols, symbol: Symbol, wrapper: &Function, worker: &mut Function) {
-    for block in worker.blocks.keys() {
-        for position in (0..=worker[block].insts.len()).rev() {
-            if worker[block].call_at(position).is_some_and(|call| call.callee == symbol) {
-                splice(symbols, worker, block, position, wrapper);
-            }
-        }
-    }
-    clean(worker);
 }
 
 /// Where the entry goes on if it does not return at once.

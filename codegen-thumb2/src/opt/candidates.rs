@@ -10,6 +10,8 @@ struct Candidate {
     size: Option<u32>,
     calls: u32,
     escapes: bool,
+    /// How often code has its address, other than for a thunk that it hands straight to it.
+    mentions: i32,
 }
 
 #[derive(Default)]
@@ -20,7 +22,15 @@ impl Candidates {
     pub fn counted(program: &Program) -> Candidates {
         let (mut candidates, escaping) = (Candidates::default(), program.escaping());
         for (symbol, function) in program.functions() {
-            candidates.0[symbol].escapes = escaping[symbol];
+            // Data never names the code of a thunk.
+            let is_thunk = matches!(function.entry, Entry::Thunk { .. });
+            candidates.0[symbol].escapes = if is_thunk { program.symbols[symbol].exported } else { escaping[symbol] };
+            function.addresses().for_each(|mentioned| candidates.0[mentioned].mentions += 1);
+            function
+                .blocks
+                .values()
+                .flat_map(|block| thunks_run_at_once(function, block))
+                .for_each(|code| candidates.0[code].mentions -= 1);
             for call in function.calls().filter(|call| call.callee != symbol) {
                 candidates.0[call.callee].calls += 1;
             }
@@ -46,6 +56,15 @@ impl Candidates {
 
     /// Whether nothing but one call led to it when the calls were counted.
     pub fn has_single_use(&self, symbol: Symbol) -> bool {
-        self.0[symbol].calls == 1 && !self.0[symbol].escapes
+        matches!(self.0[symbol], Candidate { calls: 1, escapes: false, mentions: 0, .. })
     }
+}
+
+/// The code of each thunk that is allocated just before the call of that code.
+fn thunks_run_at_once(function: &Function, block: &BlockData) -> impl Iterator<Item = Symbol> {
+    block.insts.iter().enumerate().filter_map(|(position, inst)| {
+        let View::Allocate { header, .. } = inst.view() else { return None };
+        let call = block.call_at(position + 1).filter(|call| *call.args == inst.results[..])?;
+        function.symbol(header).filter(|&code| code == call.callee)
+    })
 }

@@ -52,7 +52,7 @@ impl Room {
         Room {
             core_registers: core.saturating_sub(held.len() - reals + TEMPORARIES),
             real_registers: usize::from(REAL_REGISTERS / 2).saturating_sub(reals),
-            frame_words: if the_loop.runs_code(function) { space::MOST_CARRIED } else { u32::MAX },
+            frame_words: if the_loop.runs_code(function) { space::SPARE_WORDS } else { u32::MAX },
         }
     }
 
@@ -97,7 +97,8 @@ impl Hoister<'_> {
             let mut inst = self.function[block].insts[position].clone();
             replacements.apply(&mut inst.args);
             let is_invariant = inst.args.iter().all(|&arg| self.the_loop.is_invariant(arg));
-            let is_steady_size = || self.the_loop.measured_array(self.function, aliases, &inst).is_some();
+            // If no path takes the node for an array, the load reads a word next to a node's header, for nothing.
+            let is_steady_size = || inst.op == Op::Size && self.the_loop.keeps(self.function, aliases, &inst);
             if is_invariant && (inst.is_speculable(self.function) || is_steady_size()) {
                 let hoisted = self.before_loop(inst.op, &inst.args, self.function.ty(inst.result()));
                 hoisted.inspect(|&hoisted| replacements.insert(inst.result(), hoisted));

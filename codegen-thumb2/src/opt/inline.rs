@@ -1,6 +1,7 @@
 //! Replaces calls by the callee's body, where that is small or has no other use.
 //!
-//! The body runs as it did, on the same values. Its frame becomes part of the caller's, which waited anyway. A tail
+//! The body runs as it did, on the same values. Its frame becomes part of the caller's, which waited anyway, and a
+//! frame holds only what is live at each call. A tail
 //! call stays one where the call was one, and otherwise only takes the place of the frame that the call had.
 
 use super::clean::clean;
@@ -41,12 +42,26 @@ pub fn inline_calls(context: Context, function: &mut Function) -> bool {
     changed
 }
 
+/// Inlines each call that a function has of one callee.
+pub fn inline_all(symbols: &Symbols, callee: Symbol, body: &Function, function: &mut Function) {
+    for block in function.blocks.keys() {
+        for position in (0..=function[block].insts.len()).rev() {
+            if function[block].call_at(position).is_some_and(|call| call.callee == callee) {
+                splice(symbols, function, block, position, body);
+            }
+        }
+    }
+    clean(function);
+}
+
 struct Inliner<'a> {
     context: Context<'a>,
     cold: BlockMap<bool>,
     is_new_node: ValueMap<bool>,
     /// How much the function may still grow.
     room: u32,
+    /// Whether it is past all room already. Each block then costs much, in the values that live through it.
+    is_huge: bool,
 }
 
 impl<'a> Inliner<'a> {
@@ -56,7 +71,8 @@ impl<'a> Inliner<'a> {
             is_new_node[allocation.result()] = true;
         }
         let largest = if context.favours_size() { LARGEST_SMALL_CALLER } else { LARGEST_CALLER };
-        Inliner { context, cold: function.cold_blocks(), is_new_node, room: largest.saturating_sub(size(function)) }
+        let (cold, size) = (function.cold_blocks(), size(function));
+        Inliner { context, cold, is_new_node, room: largest.saturating_sub(size), is_huge: size > LARGEST_CALLER }
     }
 
     /// The body to put in place of a call, if that is worth it.
@@ -66,10 +82,11 @@ impl<'a> Inliner<'a> {
         // In later rounds the call may be one of several copies.
         let is_only_use = is_first_round && survey.candidates.has_single_use(call.callee);
         let is_small = size <= call_size(call.args) + self.allowance(function, block, call);
-        let costs_nothing = size <= call_size(call.args);
+        let body = functions[call.callee].as_deref()?;
+        let costs_nothing = size <= call_size(call.args) && !self.is_huge;
         let is_worth_it = costs_nothing || size <= self.room && (is_small || is_only_use);
         is_worth_it.then(|| self.room = self.room.saturating_sub(size))?;
-        functions[call.callee].as_deref()
+        Some(body)
     }
 
     fn allowance(&self, function: &Function, block: Block, call: Call) -> u32 {
@@ -86,7 +103,7 @@ impl<'a> Inliner<'a> {
 }
 
 /// Replaces the call at a position, or the tail call if that is past the instructions, by a copy of a body.
-pub fn splice(symbols: &Symbols, function: &mut Function, block: Block, position: usize, body: &Function) {
+fn splice(symbols: &Symbols, function: &mut Function, block: Block, position: usize, body: &Function) {
     let entry = function.append(body);
     let copied = function.blocks.keys().skip(entry.index());
     let data = &mut function[block];

@@ -11,7 +11,7 @@ pub fn close_loops(symbol: Symbol, function: &mut Function) -> bool {
     if !function.blocks.values().any(recurs) {
         return false;
     }
-    let head = function.detach_entry();
+    let head = function.split_off_body(Block::ENTRY);
     for block in function.blocks.values_mut().filter(|block| recurs(block)) {
         block.exit = Exit::jump(head, &block.exit.args);
     }

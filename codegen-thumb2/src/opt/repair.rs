@@ -17,17 +17,23 @@ pub fn repair(
     let users: Vec<_> = function.blocks.iter().filter(uses_it).map(|entry| entry.0).collect();
     let mut reaching: FxHashMap<Block, Value> = definitions.iter().copied().collect();
     let mut joins = Vec::new();
-    let mut at = |function: &mut Function, joins: &mut Vec<Block>, mut block: Block| loop {
-        match (reaching.get(&block), &predecessors[block][..]) {
-            (Some(&known), _) => return known,
-            (None, &[only]) => block = only,
-            (None, _) => {
-                let param = function.new_value(function.ty(value));
-                function[block].params.push(param);
-                reaching.insert(block, param);
-                joins.push(block);
+    let mut at = |function: &mut Function, joins: &mut Vec<Block>, mut block: Block| {
+        let mut passed = Vec::new();
+        let definition = loop {
+            match (reaching.get(&block), &predecessors[block][..]) {
+                (Some(&known), _) => break known,
+                (None, &[only]) => passed.push(std::mem::replace(&mut block, only)),
+                (None, _) => {
+                    let param = function.new_value(function.ty(value));
+                    function[block].params.push(param);
+                    joins.push(block);
+                    passed.push(block);
+                    break param;
+                }
             }
-        }
+        };
+        reaching.extend(passed.into_iter().map(|block| (block, definition)));
+        definition
     };
     for user in users {
         let new = at(function, &mut joins, user);

@@ -1,7 +1,8 @@
 //! Passes a block the fields of a node instead of the node, where every way in builds such a node just for that.
 //!
 //! The node is then built in the block, for [`super::escape`] to remove. Nothing else saw it before the jump, unless it
-//! is a box, which never changes, so that a second one is as good.
+//! is a box, which never changes, so that a second one is as good. It is built later only as far as [`space::may_delay`]
+//! allows: not past the taking of an address, nor past other code if its fields are heavy.
 
 use crate::analysis::{contents, space, uses};
 use crate::ir::*;
@@ -55,7 +56,9 @@ impl Finder<'_> {
     /// A jump's argument, if it is a static box or may as well be built after the jump.
     fn built_for_jump(&self, function: &mut Function, from: Block, index: usize) -> Option<Built> {
         let arg = function[from].exit.args[index];
-        if let Some(constant @ Constant::Boxed(..)) = function.constant(arg) {
+        if let Some(constant @ Constant::Boxed(..)) =
+            function.constant(arg).filter(|_| !function[from].exposes_address())
+        {
             let contents = contents::of_constant(self.symbols, constant, function)?;
             let (&header, fields) = contents.split_first()?;
             return Some(Built { form: Form::Inline, header, fields: Values::from_slice(fields) });

@@ -1,6 +1,6 @@
 //! The passes from lifted IR to an object, as one list. Those on machine code have theirs in [`crate::machine`].
 
-use super::step::{FunctionPass, GrowingPass, ObjectPass, Rounds, Step, optional, required};
+use super::step::{FunctionPass, ObjectPass, Rounds, Step, optional, required};
 use crate::options::{Calls, Level};
 use crate::{lower, opt, shrink};
 
@@ -21,18 +21,22 @@ pub const ON_IR: &[Step] = &[
     Step::CalleesFirst(WHOLE_PROGRAM, &ROUNDS),
     Step::Program(optional("statics", WHOLE_PROGRAM, |program, _| opt::make_static(program))),
     Step::CalleesFirst(WHOLE_PROGRAM, &ROUNDS),
-    Step::Growing(SPECIALISE, &ROUNDS),
+    Step::Growing(optional("specialise", SPEED, opt::specialise), &ROUNDS),
     Step::CalleesFirst(SPEED, &ROUNDS),
     Step::Program(optional("entries", OPTIMISING, opt::add_saturating_entries)),
-    Step::Growing(SPECIALISE, &ROUNDS),
+    Step::Growing(optional("specialise", SPEED, opt::specialise_again), &ROUNDS),
     Step::Program(optional("accumulate", SPEED, |program, _| opt::accumulate(program))),
     Step::Growing(optional("base-cases", SPEED, |program, _, tidy| opt::split_base_cases(program, tidy)), &ROUNDS),
     Step::CalleesFirst(WHOLE_PROGRAM, &ROUNDS),
+    Step::Growing(optional("unfold", SPEED, |program, _, tidy| opt::unfold_recursion(program, tidy)), &ROUNDS),
     Step::Program(optional("conventions", WHOLE_PROGRAM, |program, _| opt::choose_conventions(program))),
     Step::EachInRounds(&Rounds {
         fewest: 0,
         most: 1,
-        opening: &[optional("bounds", SPEED, |_, function| opt::hoist_index_checks(function))],
+        opening: &[
+            optional("nest", SPEED, |_, function| opt::nest_loops(function)),
+            optional("bounds", SPEED, |_, function| opt::hoist_index_checks(function)),
+        ],
         following: &[simplify(SPEED)],
     }),
     Step::Each(&[
@@ -68,8 +72,6 @@ const ROUNDS: Rounds = Rounds {
         optional("speculate", WHOLE_PROGRAM, opt::speculate),
     ],
 };
-
-const SPECIALISE: GrowingPass = optional("specialise", SPEED, opt::specialise);
 
 const fn reals(levels: &'static [Level]) -> FunctionPass {
     optional("reals", levels, |_, function| opt::load_reals_whole(function))

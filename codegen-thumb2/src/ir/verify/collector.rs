@@ -1,9 +1,9 @@
 //! Checks what the collector relies on.
 
 use crate::abi::registers::HEAP_SLACK_WORDS;
-use crate::ir::block::{Block, BlockMap, Inst};
+use crate::ir::block::{Block, BlockMap, Call, Inst};
 use crate::ir::function::Function;
-use crate::ir::op::{Callee, Stage};
+use crate::ir::op::{Callee, Form, Stage};
 use crate::ir::routine::Routine;
 use crate::ir::value::{Type, Value};
 use crate::ir::view::View;
@@ -11,6 +11,7 @@ use std::collections::BTreeSet;
 
 pub fn check(function: &Function) -> Result<(), String> {
     check_interior_pointers(function)?;
+    check_selectors(function)?;
     if function.stage >= Stage::Checked { check_coverage(function) } else { Ok(()) }
 }
 
@@ -47,6 +48,35 @@ fn scan_backwards(
     }
     live.retain(|value| !data.params.contains(value));
     Ok(live)
+}
+
+/// Refuses code that takes a new selector for one after a safepoint, or in a later block, which may start with one.
+fn check_selectors(function: &Function) -> Result<(), String> {
+    // The code of each selector, with the stretch in which it is allocated.
+    let (mut selectors, mut stretch) = (function.value_map(None), 0);
+    for (block, data) in &function.blocks {
+        for position in 0..=data.insts.len() {
+            let inst = data.insts.get(position);
+            let own_code = |node: Value| selectors[node].and_then(|(code, _)| code);
+            let opened = match (inst.map(Inst::view), data.call_at(position)) {
+                (Some(View::BlackHole { node, .. }), _) => Some(node),
+                (_, Some(Call { callee, args: &[node], .. })) if own_code(node) == Some(callee) => Some(node),
+                _ => None,
+            };
+            if let Some(node) = opened.filter(|&node| selectors[node].is_some_and(|(_, home)| home != stretch)) {
+                return Err(format!("{block}: the collector may have replaced the selector {node}"));
+            }
+            opened.inspect(|&node| selectors[node] = None);
+            match inst.map(|inst| (inst, inst.view())) {
+                Some((inst, View::Allocate { form: Form::Selector, header, .. })) => {
+                    selectors[inst.result()] = Some((function.symbol(header), stretch));
+                }
+                Some((inst, _)) if !inst.op.is_safepoint() => {}
+                _ => stretch += 1,
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Follows how many words are sure to be free, until going round the loops lowers that no further.

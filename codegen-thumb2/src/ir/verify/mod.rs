@@ -7,6 +7,7 @@
 //! - Each operation belongs to the function's stage, and has operands and results of its types.
 //! - Returns, calls and tail calls agree with the signatures of the functions.
 //! - No pointer into a node is live where the collector may run, and none is passed to Clean code or stored.
+//! - The collector cannot run between allocating a selector and running its code by name.
 //! - Once heap checks are placed, one covers every allocation on every path.
 
 mod collector;

@@ -6,8 +6,8 @@
 //!
 //! No code can tell, since all that reaches a node goes through an operand, and an operand is either handled here or
 //! allocated first. An allocation may then come before any instruction. That is safe because each instruction leaves
-//! the heap whole, and none that yields a pointer into a node has a use that could allocate. Before a node's address
-//! becomes a number, all are allocated.
+//! the heap whole, and no pointer into a node is live yet. Before a node's address becomes a number, all are allocated.
+//! A selector whose code is called is allocated in the same stretch as the call, so the collector cannot replace it.
 //!
 //! Before other code runs, the selectors are allocated, and so is each node whose fields would take more of the frame
 //! than [`space`] allows. No node stays virtual into a loop.
@@ -62,7 +62,7 @@ pub fn virtualise(symbols: &Symbols, sinks: bool, function: &mut Function) {
     clean(function);
 }
 
-/// The words that each virtual node would take in a frame.
+/// The [`space::weight`] of each virtual node.
 type Weights = SmallVec<[(Value, u32); 8]>;
 
 impl Escape<'_> {
@@ -88,7 +88,7 @@ impl Escape<'_> {
 
     fn emit(&mut self, mut inst: Inst) {
         inst.args.iter_mut().for_each(|arg| *arg = self.actual(*arg));
-        if inst.op == Op::Expose {
+        if inst.op.exposes_address() {
             self.tracked.nodes().into_iter().for_each(|node| _ = self.actual(node));
         } else if inst.op.runs_code() || inst.op.is_call() {
             self.lighten_frame();
@@ -121,27 +121,27 @@ impl Escape<'_> {
         for name in self.tracked.nodes() {
             let node = self.identity(name);
             let needed = self.tracked.as_virtual(node).and_then(|virtual_node| {
-                self.prospects.needed_after(self.position, self.code.function, name, virtual_node)
+                self.prospects.needed_after(self.code.block, self.position, self.code.function, name, virtual_node)
             });
             needed.inspect(|needed| _ = self.weigh(node, needed, &mut weights));
         }
     }
 
-    /// The words that a frame needs for these parts of a virtual node. Allocates the node where they would be too many.
+    /// The weight of these parts of a virtual node. Allocates the node where that would be too much.
     fn weigh(&mut self, node: Value, parts: &[Value], weights: &mut Weights) -> u32 {
         let is_selector = self.tracked.as_virtual(node).is_some_and(|node| node.form == Form::Selector);
-        let words = parts.iter().map(|&part| self.weight(part, weights)).sum();
-        if is_selector || words > space::MOST_CARRIED {
+        let weight = parts.iter().map(|&part| self.weight(part, weights)).sum();
+        if is_selector || weight > space::POINTER {
             self.actual(node);
-            return Type::Node.words();
+            return space::POINTER;
         }
-        words
+        weight
     }
 
     fn weight(&mut self, value: Value, weights: &mut Weights) -> u32 {
         let value = self.identity(value);
         let Some(Virtual { contents, .. }) = self.tracked.as_virtual(value).cloned() else {
-            return space::words(self.code.function, value);
+            return space::weight(self.code.function, value);
         };
         if let Some(&(_, known)) = weights.iter().find(|&&(weighed, _)| weighed == value) {
             return known;

@@ -22,7 +22,7 @@ struct Prospect {
     /// See [`uses::needs_room`].
     needs_room: bool,
     last_use: Position,
-    /// The last use that needs all of its contents.
+    /// The last use that may need all of its contents.
     last_whole_use: Position,
     /// The last use of it, or of a new node that holds it.
     last_reach: Position,
@@ -32,15 +32,22 @@ struct Prospect {
 pub struct Prospects {
     of: ValueMap<Prospect>,
     starts: BlockMap<Position>,
+    /// Where the nodes that are still virtual may next be allocated unasked: at the block's end, or for an address.
+    horizons: BlockMap<Position>,
 }
 
 impl Prospects {
     pub fn find(function: &Function) -> Prospects {
-        let mut prospects = Prospects { of: function.value_map(Prospect::default()), starts: function.block_map(0) };
+        let mut prospects = Prospects {
+            of: function.value_map(Prospect::default()),
+            starts: function.block_map(0),
+            horizons: function.block_map(0),
+        };
         let mut position = function.blocks.values().map(|block| block.insts.len() as Position + 1).sum();
         for (block, data) in function.blocks.iter().rev() {
             position -= 1;
-            data.exit.operands().for_each(|(node, role)| prospects.note(node, role, position));
+            prospects.horizons[block] = if data.exposes_address() { 0 } else { position };
+            data.exit.operands().for_each(|(node, role)| prospects.note(node, role, position, true));
             for inst in data.insts.iter().rev() {
                 position -= 1;
                 prospects.note_inst(function, inst, position);
@@ -55,9 +62,6 @@ impl Prospects {
         match inst.view() {
             View::Load { node, field } => self.of[node].loaded |= word_set(field.word.into(), words()),
             View::Unbox { node } => self.of[node].loaded |= word_set(Field::FIRST.word.into(), words()),
-            View::Copy { source: node, .. } | View::Select { array: node, .. } | View::Size { array: node } => {
-                self.note(node, Role::Escapes, position);
-            }
             View::Allocate { fields, .. } => {
                 let holder = self.of[inst.result()];
                 for &field in fields {
@@ -67,20 +71,22 @@ impl Prospects {
             }
             _ => _ = uses::needs_room(function, inst).inspect(|&node| self.of[node].needs_room = true),
         }
-        inst.operands().for_each(|(node, role)| self.note(node, role, position));
+        for (node, role) in inst.operands() {
+            let needs_part = match inst.op {
+                Op::Load(_) | Op::Unbox | Op::Evaluate => true,
+                Op::Fill(_) | Op::Copy | Op::BlackHole => role == Role::Overwritten,
+                _ => false,
+            };
+            self.note(node, role, position, !needs_part);
+        }
     }
 
-    fn note(&mut self, node: Value, role: Role, position: Position) {
+    fn note(&mut self, node: Value, role: Role, position: Position, needs_all: bool) {
         let prospect = &mut self.of[node];
         prospect.last_use = prospect.last_use.max(position);
         prospect.last_reach = prospect.last_reach.max(position);
-        match role {
-            Role::Plain => {}
-            Role::Inspected | Role::Evaluated | Role::Overwritten => prospect.inspected = true,
-            Role::Kept | Role::Held(_) | Role::Passed(..) | Role::Carried(_) | Role::Returned | Role::Escapes => {
-                prospect.last_whole_use = prospect.last_whole_use.max(position);
-            }
-        }
+        prospect.last_whole_use = prospect.last_whole_use.max(if needs_all { position } else { 0 });
+        prospect.inspected |= matches!(role, Role::Inspected | Role::Evaluated | Role::Overwritten);
     }
 
     /// The new nodes that may gain by being virtual. With `sinks`, so may one that is only passed on in a later block,
@@ -111,9 +117,18 @@ impl Prospects {
     }
 
     /// The contents of a virtual node that later uses of this name for it may need. None if there is no such use.
-    pub fn needed_after(&self, position: Position, function: &Function, name: Value, node: &Virtual) -> Option<Values> {
+    pub fn needed_after(
+        &self,
+        block: Block,
+        position: Position,
+        function: &Function,
+        name: Value,
+        node: &Virtual,
+    ) -> Option<Values> {
         let prospect = Some(self.of[name]).filter(|prospect| prospect.last_use > position)?;
-        let needs_all = prospect.last_whole_use > position || !node.form.is_evaluated();
+        let needs_all = prospect.last_whole_use > position
+            || prospect.last_use >= self.horizons[block]
+            || !node.form.is_evaluated();
         let mut word = 0;
         let is_needed = |part: &Value| {
             let words = function.ty(*part).words();

@@ -39,7 +39,7 @@ impl Simplifier<'_> {
 
     fn fold_int(&mut self, op: IntOp, left: Value, right: Value) -> Option<Value> {
         match (op, self.as_int(left), self.as_int(right)) {
-            (_, Some(left), Some(right)) => compute(op, left, right).map(|result| self.code.int(result)),
+            (_, Some(left), Some(right)) => op.compute(left, right).map(|result| self.code.int(result)),
             (_, None, Some(number)) => self.fold_with_constant(op, left, number),
             (IntOp::Sub | IntOp::Xor, ..) if left == right => Some(self.code.int(0)),
             (IntOp::And | IntOp::Or, ..) if left == right => Some(left),
@@ -62,8 +62,8 @@ impl Simplifier<'_> {
             }
             (IntOp::Rem { signed }, _) if divides_naturally(signed) => (IntOp::And, word, number - 1),
             (IntOp::Add | IntOp::Mul | IntOp::And | IntOp::Or | IntOp::Xor, _) => {
-                let inner = self.known.definition(word).filter(|inner| inner.op == Op::Int(op))?;
-                (op, inner.left, compute(op, self.as_int(inner.right)?, number)?)
+                let inner = self.known.recent_definition(word).filter(|inner| inner.op == Op::Int(op))?;
+                (op, inner.left, op.compute(self.as_int(inner.right)?, number)?)
             }
             _ => return None,
         };
@@ -89,9 +89,29 @@ impl Simplifier<'_> {
             (_, Some(Constant::Real(first)), Some(Constant::Real(last)), _) => {
                 compute_real(op, f64::from_bits(first), f64::from_bits(last))?
             }
+            (_, None, Some(Constant::Real(bits)), _) => return self.fold_with_real(op, first, f64::from_bits(bits)),
+            (RealOp::Mul, Some(Constant::Real(bits)), None, _) => {
+                return self.fold_with_real(op, last, f64::from_bits(bits));
+            }
             _ => return None,
         };
         Some(self.code.constant(constant))
+    }
+
+    /// Only where both ways round the same exact result, signed zeros included.
+    fn fold_with_real(&mut self, op: RealOp, real: Value, number: f64) -> Option<Value> {
+        const FRACTION: u64 = (1 << (f64::MANTISSA_DIGITS - 1)) - 1;
+        let is_power = |number: f64| number.is_normal() && number.to_bits() & FRACTION == 0;
+        let (op, other) = match op {
+            RealOp::Sub if number.to_bits() == 0 => return Some(real),
+            RealOp::Mul if number == 1.0 => return Some(real),
+            RealOp::Mul if number == 2.0 => (RealOp::Add, real),
+            RealOp::Div if is_power(number) && is_power(number.recip()) => {
+                (RealOp::Mul, self.code.constant(Constant::Real(number.recip().to_bits())))
+            }
+            _ => return None,
+        };
+        Some(self.value(Op::Real(op), &[real, other], Type::Real))
     }
 
     /// The Real whose halves these are.
@@ -100,30 +120,6 @@ impl Simplifier<'_> {
         let are_halves = (low.op, high.op) == (Op::Real(RealOp::Low), Op::Real(RealOp::High));
         (are_halves && low.left == high.left).then_some(low.left)
     }
-}
-
-/// As the processor has it.
-fn compute(op: IntOp, a: i32, b: i32) -> Option<i32> {
-    let (unsigned_a, unsigned_b, count) = (a as u32, b as u32, u32::from(b as u8));
-    Some(match op {
-        IntOp::Add => a.wrapping_add(b),
-        IntOp::Sub => a.wrapping_sub(b),
-        IntOp::Mul => a.wrapping_mul(b),
-        IntOp::And => a & b,
-        IntOp::Or => a | b,
-        IntOp::Xor => a ^ b,
-        IntOp::Shift(Shift::Lsl) => a.unbounded_shl(count),
-        IntOp::Shift(Shift::Lsr) => unsigned_a.unbounded_shr(count) as i32,
-        IntOp::Shift(Shift::Asr) => a.unbounded_shr(count),
-        IntOp::Shift(Shift::Ror) => a.rotate_right(count),
-        IntOp::Div { .. } | IntOp::Rem { .. } if b == 0 => return None,
-        IntOp::Div { signed: true } => a.wrapping_div(b),
-        IntOp::Rem { signed: true } => a.wrapping_rem(b),
-        IntOp::Div { signed: false } => (unsigned_a / unsigned_b) as i32,
-        IntOp::Rem { signed: false } => (unsigned_a % unsigned_b) as i32,
-        IntOp::MulHigh { signed: true } => ((i64::from(a) * i64::from(b)) >> u32::BITS) as i32,
-        IntOp::MulHigh { signed: false } => ((u64::from(unsigned_a) * u64::from(unsigned_b)) >> u32::BITS) as i32,
-    })
 }
 
 /// Leaves NaN to the processor, whose choice of sign and payload is not the host's.

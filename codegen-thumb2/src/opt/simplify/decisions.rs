@@ -31,11 +31,13 @@ impl Simplifier<'_> {
             return None;
         }
         let Definition { op, left, right } = self.known.definition(word)?;
+        let is_recent = self.known.recent_definition(word).is_some();
         match (op, self.as_int(right)) {
             (Op::Compare(test), _) => {
                 Some(self.decide(if cond == Cond::Ne { test } else { test.inverse() }, left, right))
+                    .filter(|decision| is_recent || matches!(decision, Decision::Known(_)))
             }
-            (Op::Int(IntOp::Rem { .. }), Some(divisor @ 1..)) if divisor.count_ones() == 1 => {
+            (Op::Int(IntOp::Rem { .. }), Some(divisor @ 1..)) if divisor.count_ones() == 1 && is_recent => {
                 let low_bits = self.binary_with(IntOp::And, left, divisor - 1);
                 Some(self.decide(Test::Int(cond), low_bits, zero))
             }

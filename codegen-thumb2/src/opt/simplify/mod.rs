@@ -3,8 +3,8 @@
 //! It visits the blocks in order, and rebuilds each from what [`Knowledge`] has at each point. Every instruction that
 //! it keeps or makes goes through [`Simplifier::emit`], so that knowledge is never behind.
 //!
-//! It only replaces a value by one that is equal, and drops what changes nothing. A computed value is not reused
-//! across a call or evaluation, where it would make the frame larger.
+//! It only replaces a value by one that is equal, and drops what changes nothing. Neither a computed value nor its
+//! operands are reused across a call or evaluation, where they would make the frame larger.
 
 mod allocations;
 mod apply;

@@ -6,7 +6,7 @@ use crate::analysis::demand::Route;
 use crate::ir::*;
 use crate::opt::clean::clean;
 
-pub fn make(symbols: &Symbols, original: &Function, key: &Key) -> Function {
+pub fn make(original: &Function, key: &Key) -> Function {
     let mut copy = Function::returning([], original.results.clone());
     let mut code = Builder::new(&mut copy, Block::ENTRY);
     let mut params = Values::new();
@@ -16,7 +16,7 @@ pub fn make(symbols: &Symbols, original: &Function, key: &Key) -> Function {
         let (root, fields) = (copy.new_value(Type::Node), in_thunk_order(&copy, &params));
         let pointers = copy.types(&fields).filter(|&ty| ty == Type::Node).count() as u32;
         copy.entry = Entry::Thunk { arity: node::arity_word(pointers, copy.words(&fields) - pointers), descriptor };
-        read_fields_from(&mut copy, symbols, body, &args);
+        read_fields_from(&mut copy, key.original, body, &args);
         load_first(&mut copy, root, &fields);
         (params, args) = (Values::from_slice(&[root]), Values::from_slice(&[root]));
     }
@@ -51,11 +51,11 @@ fn build(code: &mut Builder, pattern: &Pattern, unknown: &mut Values) -> Value {
     }
 }
 
-/// Makes the code of a thunk, which starts at `body`, load its fields from a new node that holds `fields`.
+/// Makes the code of a thunk, which starts at `body`, load its fields from a new thunk of the original that holds `fields`.
 /// See [`crate::analysis::uses::lets_go_of_thunk`].
-fn read_fields_from(function: &mut Function, symbols: &Symbols, body: Block, fields: &[Value]) {
+fn read_fields_from(function: &mut Function, original: Symbol, body: Block, fields: &[Value]) {
     let root = function[body].params[0];
-    let stand_in = Builder::new(function, Block::ENTRY).allocate(Form::Thunk, symbols.black_hole(), fields);
+    let stand_in = Builder::new(function, Block::ENTRY).allocate(Form::Thunk, Constant::Address(original, 0), fields);
     let uses_of_root = function[body].insts.iter_mut().filter(|inst| inst.args.contains(&root));
     for load in uses_of_root.take_while(|inst| matches!(inst.op, Op::Load(_))) {
         load.args = Values::from_slice(&[stand_in]);

@@ -12,6 +12,20 @@ pub enum Pattern {
     Built(Form, Vec<Pattern>),
 }
 
+impl Pattern {
+    /// The words of the heap that a copy takes to build it.
+    pub fn words(&self) -> u32 {
+        let Pattern::Built(form, contents) = self else { return 0 };
+        let ty = |part: &Pattern| match *part {
+            Pattern::Any(ty) => ty,
+            Pattern::Constant(constant) => constant.ty(),
+            Pattern::Built(..) => Type::Node,
+        };
+        form.words(contents[1..].iter().map(|field| ty(field).words()).sum())
+            + contents.iter().map(Pattern::words).sum::<u32>()
+    }
+}
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Key {
     pub original: Symbol,

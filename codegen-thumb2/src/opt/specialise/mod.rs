@@ -6,7 +6,7 @@
 //!
 //! A copy starts by building the nodes of its patterns, and then runs the original's code on them. Each is either one
 //! that nothing else has seen, and is only built later, or one that never changes, and is small: [`sites`] has the
-//! conditions. So no code can tell, and no frame or thunk grows more than [`crate::analysis::space`] allows.
+//! conditions. So no code can tell, and no frame or thunk grows more than [`space`] allows.
 
 mod copy;
 mod key;
@@ -16,7 +16,9 @@ use super::clean::remove_dead_code;
 use super::context::{Survey, Tidy};
 use super::cost::size;
 use super::statics::make_static_in;
+use crate::abi::node;
 use crate::analysis::demand::Demands;
+use crate::analysis::space;
 use crate::ir::*;
 use crate::options::Options;
 use cranelift_entity::SecondaryMap;
@@ -32,18 +34,31 @@ const MOST_COPIES: u32 = 8;
 const BUDGET: u32 = 6000;
 const BUDGET_DIVISOR: u32 = 4;
 
+/// A copy may put a node that it rebuilds in a thunk, where the ABC has a pointer to a shared one. No thunk is smaller
+/// than this, so so many words at most double it.
+const ROOM_FOR_SHARED: u32 = (space::MOST_GROWTH - 1) * node::THUNK_WORDS;
+
 pub fn specialise(program: &mut Program, options: &Options, tidy: Tidy) {
+    run(program, options, tidy, ROOM_FOR_SHARED);
+}
+
+/// Copies may be copied again, but have used up their room.
+pub fn specialise_again(program: &mut Program, options: &Options, tidy: Tidy) {
+    run(program, options, tidy, 0);
+}
+
+fn run(program: &mut Program, options: &Options, tidy: Tidy, room: u32) {
     let (demands, survey) = (Demands::find(program), Survey::for_new_functions(program));
     let mut copies = Copies::new(program);
     let mut wave: Vec<_> = program.functions().map(|(symbol, _)| symbol).collect();
     for _ in 0..MOST_WAVES {
-        redirect(program, &demands, &wave, &mut copies);
+        redirect(program, &demands, room, &wave, &mut copies);
         let fresh = std::mem::take(&mut copies.fresh);
         if fresh.is_empty() {
             break;
         }
         let make = |(key, name): (Key, Symbol)| {
-            let mut copy = copy::make(&program.symbols, copies.original(&key), &key);
+            let mut copy = copy::make(copies.original(&key), &key);
             tidy(program, &survey, name, &mut copy);
             (name, copy)
         };
@@ -57,9 +72,10 @@ pub fn specialise(program: &mut Program, options: &Options, tidy: Tidy) {
 }
 
 /// Sends the calls and thunks of some functions to copies, and names those that are new.
-fn redirect(program: &mut Program, demands: &Demands, wave: &[Symbol], copies: &mut Copies) {
+fn redirect(program: &mut Program, demands: &Demands, room: u32, wave: &[Symbol], copies: &mut Copies) {
     let mut callers: Vec<_> = wave.iter().map(|&symbol| program.take(symbol)).collect();
-    let found: Vec<_> = callers.par_iter_mut().map(|caller| sites::find(&program.symbols, demands, caller)).collect();
+    let found: Vec<_> =
+        callers.par_iter_mut().map(|caller| sites::find(&program.symbols, demands, room, caller)).collect();
     for ((&symbol, mut caller), sites) in wave.iter().zip(callers).zip(found) {
         let has_sites = !sites.is_empty();
         for site in sites {

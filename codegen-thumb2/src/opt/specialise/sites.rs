@@ -34,10 +34,10 @@ impl Site {
     }
 }
 
-pub fn find(symbols: &Symbols, demands: &Demands, function: &mut Function) -> Vec<Site> {
+pub fn find(symbols: &Symbols, demands: &Demands, room: u32, function: &mut Function) -> Vec<Site> {
     let boxes = open_static_boxes(symbols, function);
     let (definitions, uses, overwritten) = (function.definitions(), function.use_counts(), uses::overwritten(function));
-    let finder = Finder { symbols, demands, function, boxes, definitions, uses, overwritten };
+    let finder = Finder { symbols, demands, function, boxes, definitions, uses, overwritten, room };
     let cold = function.cold_blocks();
     let warm = function.blocks.iter().filter(|&(block, _)| !cold[block]);
     let places = warm.flat_map(|(block, data)| (0..=data.insts.len()).map(move |position| (block, position)));
@@ -59,6 +59,8 @@ struct Finder<'a> {
     definitions: ValueMap<Option<&'a Inst>>,
     uses: ValueMap<u32>,
     overwritten: ValueMap<bool>,
+    /// The words that a copy may take for nodes which stay where they are as well, if it may put them in a thunk.
+    room: u32,
 }
 
 impl Finder<'_> {
@@ -66,7 +68,7 @@ impl Finder<'_> {
         let data = &self.function[block];
         let (original, route, values) = self.transfer(data, position)?;
         let earlier = &data.insts[position.saturating_sub(FARTHEST_MOVE)..position];
-        let mut matcher = Matcher { finder: self, route, earlier, passed: Values::new() };
+        let mut matcher = Matcher { finder: self, route, earlier, passed: Values::new(), room: self.room };
         let pattern = |(index, &value)| matcher.argument(value, self.demands.on(original, route, index));
         let patterns: Vec<_> = values.iter().enumerate().map(pattern).collect();
         let passed = matcher.passed;
@@ -96,6 +98,8 @@ struct Matcher<'a> {
     earlier: &'a [Inst],
     /// The unknown parts of the patterns so far.
     passed: Values,
+    /// See [`Finder::room`].
+    room: u32,
 }
 
 impl Matcher<'_> {
@@ -104,7 +108,9 @@ impl Matcher<'_> {
         let (start, function) = (self.passed.len(), self.finder.function);
         let (pattern, moves) = (self.pattern(value, demand, DEEPEST, true), self.moves(value));
         // A node that stays where it is as well, is held twice. So it had better be small.
-        if moves || function.words(&self.passed[start..]) <= space::MOST_CARRIED {
+        let words = if demand.held { pattern.words() } else { 0 };
+        if moves || space::are_light(function, &self.passed[start..]) && words <= self.room {
+            self.room -= if moves { 0 } else { words };
             return pattern;
         }
         self.passed.truncate(start);
@@ -150,7 +156,7 @@ impl Matcher<'_> {
     }
 
     fn may_copy(&self, node: Value, fields: &[Value]) -> bool {
-        !self.finder.overwritten[node] && space::total_words(self.finder.function, fields) <= space::MOST_CARRIED
+        !self.finder.overwritten[node] && space::are_light(self.finder.function, fields)
     }
 
     /// Whether the copy gains by building a node. One that does not move must never change, and seldom be needed.

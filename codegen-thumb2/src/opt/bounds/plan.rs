@@ -1,0 +1,208 @@
+//! Works out which tests before a loop make which of its instructions needless.
+//!
+//! A check goes if its operands are the same in every round, or if its index is a [`Progression`] and it comes after a
+//! test that ends the loop at a known [`Extent`].
+//!
+//! Arrays are often reached through other nodes, so loads count as the same in every round too, where no write in the
+//! loop may alias them. An evaluation could write anything. So that holds only of a *quiet* loop, whose evaluations are
+//! all of nodes that a test finds evaluated already. No frame waits in such a loop, so it may hold more values.
+//!
+//! A load moves only from a block that every round passes. What makes it safe is then a test on that way: an index
+//! check, or a branch out of the loop on the same node. Both are required first, in their order.
+
+use super::preamble::Preamble;
+use super::progression::{Extent, Progression};
+use crate::abi::node;
+use crate::analysis::inner_loop::InnerLoop;
+use crate::ir::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub struct Plan {
+    pub tests: Vec<Inst>,
+    /// The blocks and positions of the instructions that the copy leaves out.
+    pub needless: FxHashSet<(Block, usize)>,
+    /// For their results, what the copy has in their place.
+    pub loaded_before: FxHashMap<Value, Value>,
+}
+
+impl Plan {
+    /// None if no index check would go.
+    pub fn find(function: &mut Function, flow: &Flow, aliases: &Aliases, the_loop: &InnerLoop) -> Option<Plan> {
+        let mut attempt = |is_quiet| Planner::new(function, flow, aliases, the_loop, is_quiet).plan();
+        attempt(true).or_else(|| attempt(false))
+    }
+}
+
+struct Planner<'a> {
+    code: Preamble<'a>,
+    flow: &'a Flow,
+    aliases: &'a Aliases,
+    the_loop: &'a InnerLoop,
+    is_quiet: bool,
+    /// What each value that is the same in every round is called before the loop.
+    steady: FxHashMap<Value, Value>,
+    progressions: FxHashMap<Value, Progression>,
+    /// With the block in which the loop goes on after the test.
+    extent: Option<(Extent, Block)>,
+    /// The array of each size, and the arrays and indices that have been checked. All by their names before the loop.
+    measured: FxHashMap<Value, Value>,
+    checked: FxHashSet<(Value, Value)>,
+    needless: FxHashSet<(Block, usize)>,
+    loaded_before: FxHashMap<Value, Value>,
+    removes_check: bool,
+}
+
+impl<'a> Planner<'a> {
+    fn new(
+        function: &'a mut Function,
+        flow: &'a Flow,
+        aliases: &'a Aliases,
+        the_loop: &'a InnerLoop,
+        is_quiet: bool,
+    ) -> Self {
+        Planner {
+            code: Preamble { function, insts: Vec::new() },
+            flow,
+            aliases,
+            the_loop,
+            is_quiet,
+            steady: FxHashMap::default(),
+            progressions: FxHashMap::default(),
+            extent: None,
+            measured: FxHashMap::default(),
+            checked: FxHashSet::default(),
+            needless: FxHashSet::default(),
+            loaded_before: FxHashMap::default(),
+            removes_check: false,
+        }
+    }
+
+    fn plan(mut self) -> Option<Plan> {
+        self.find_counters();
+        for &block in &self.the_loop.body.blocks {
+            let is_passed = self.the_loop.latches.iter().all(|&latch| self.flow.dominates(block, latch));
+            let BlockData { insts, exit, .. } = self.code.function[block].clone();
+            for (position, inst) in insts.iter().enumerate() {
+                if self.make_needless(inst, block, is_passed).is_some() {
+                    self.needless.insert((block, position));
+                    self.removes_check |= inst.op == Op::INDEX_CHECK;
+                } else if self.is_quiet && inst.op.runs_code() {
+                    return None;
+                }
+            }
+            if is_passed {
+                self.note_exit(&exit);
+            }
+        }
+        let Planner { code, needless, loaded_before, removes_check, .. } = self;
+        removes_check.then_some(Plan { tests: code.insts, needless, loaded_before })
+    }
+
+    fn find_counters(&mut self) {
+        let function = &*self.code.function;
+        for &param in &function[self.the_loop.body.header].params {
+            if let Some(step) = self.the_loop.step_of(function, param) {
+                let start = function.passed_for(param, self.the_loop.before);
+                self.progressions.insert(param, Progression { start, step });
+            }
+        }
+    }
+
+    fn steady(&self, value: Value) -> Option<Value> {
+        if self.the_loop.is_invariant(value) { Some(value) } else { self.steady.get(&value).copied() }
+    }
+
+    fn progression(&mut self, value: Value) -> Option<Progression> {
+        match self.steady(value) {
+            Some(start) => Some(Progression { start, step: self.code.function.int(0) }),
+            None => self.progressions.get(&value).copied(),
+        }
+    }
+
+    /// Learns from an instruction. None if the copy must keep it.
+    fn make_needless(&mut self, inst: &Inst, block: Block, is_passed: bool) -> Option<()> {
+        let Some(args) = inst.args.iter().map(|&arg| self.steady(arg)).collect::<Option<Values>>() else {
+            return self.follow_progression(inst, block);
+        };
+        let before = Inst::new(inst.op, &args, &inst.results);
+        let is_safe_to_load = is_passed && self.is_quiet;
+        let value = match before.view() {
+            View::Guard { test, left, right, .. } => {
+                self.code.require(test, left, right);
+                let array = self.measured.get(&right).filter(|_| inst.op == Op::INDEX_CHECK);
+                self.checked.extend(array.map(|&array| (array, left)));
+                return Some(());
+            }
+            View::Evaluate { node } if is_safe_to_load => self.require_evaluated(inst, node)?,
+            View::Size { array } if self.the_loop.keeps(self.code.function, self.aliases, inst) => {
+                let size = self.repeat(&before);
+                self.measured.insert(size, array);
+                size
+            }
+            View::Load { .. } | View::Unbox { .. } if is_safe_to_load => self.load(inst, &before)?,
+            View::Select { array, index, .. } if is_safe_to_load && self.checked.contains(&(array, index)) => {
+                self.load(inst, &before)?
+            }
+            _ if inst.is_speculable(self.code.function) => self.repeat(&before),
+            _ => return None,
+        };
+        self.steady.insert(inst.result(), value);
+        // Arithmetic stays, for `hoist` to weigh against the registers.
+        (self.is_quiet && !inst.op.is_pure()).then(|| _ = self.loaded_before.insert(inst.result(), value))
+    }
+
+    fn repeat(&mut self, inst: &Inst) -> Value {
+        self.code.value(inst.op, &inst.args, self.code.function.ty(inst.result()))
+    }
+
+    fn load(&mut self, inst: &Inst, before: &Inst) -> Option<Value> {
+        self.the_loop.keeps(self.code.function, self.aliases, inst).then(|| self.repeat(before))
+    }
+
+    /// Returns the header, unless the loop may change that.
+    fn require_evaluated(&mut self, evaluation: &Inst, node: Value) -> Option<Value> {
+        let place = Place::field(evaluation.operand(Role::Evaluated)?, Field::HEADER, Type::Word);
+        self.the_loop.keeps_place(self.code.function, self.aliases, place).then_some(())?;
+        let header = self.code.value(Op::Load(Field::HEADER), &[node], Type::Word);
+        let bit = self.code.binary_with(IntOp::And, header, 1 << node::EVALUATED_BIT);
+        self.code.require_with(Cond::Ne, bit, 0);
+        Some(header)
+    }
+
+    /// For an instruction whose operands change.
+    fn follow_progression(&mut self, inst: &Inst, block: Block) -> Option<()> {
+        match inst.view() {
+            View::Int { op, left, right } => {
+                let (left, right) = (self.progression(left)?, self.progression(right)?);
+                let result = Progression::combine(&mut self.code, op, left, right)?;
+                self.progressions.insert(inst.result(), result);
+                None
+            }
+            View::Guard { left: index, right: size, .. } if inst.op == Op::INDEX_CHECK => {
+                let (extent, _) = self.extent.filter(|&(_, onward)| self.flow.dominates(onward, block))?;
+                let (index, size) = (self.progression(index)?, self.steady(size)?);
+                extent.require_within(&mut self.code, index, size)
+            }
+            _ => None,
+        }
+    }
+
+    /// Learns from a branch out of the loop, which every round passes.
+    fn note_exit(&mut self, exit: &Exit) {
+        let ExitView::Branch { test, left, right, holds, fails } = exit.view() else { return };
+        let (goes_on, onward) = match (self.the_loop.body.contains(holds), self.the_loop.body.contains(fails)) {
+            (true, false) => (test, holds),
+            (false, true) => (test.inverse(), fails),
+            _ => return,
+        };
+        let (goes_on, counter, end) = match (self.steady(left), self.steady(right)) {
+            (Some(left), Some(right)) => return self.code.require(goes_on, left, right),
+            (None, Some(end)) => (goes_on, left, end),
+            (Some(end), None) => (goes_on.swapped(), right, end),
+            (None, None) => return,
+        };
+        if let (None, Test::Int(cond), Some(counter)) = (self.extent, goes_on, self.progression(counter)) {
+            self.extent = Extent::of(&mut self.code, counter, cond, end).map(|extent| (extent, onward));
+        }
+    }
+}
