@@ -1,59 +1,61 @@
 //! Typed ABC modules to Thumb-2, as assembly text or an ELF object. No file or process I/O happens here.
 //!
-//! Data flows one way: `lift` → `ir`, `analysis` and `opt` → `lower` → `regalloc` and `emit` → `machine` → [`layout`] → [`isa`] →
-//! [`elf`] or [`assembly`]. `pipeline` lists the passes, and [`abi`] defines what the runtime must agree on.
+//! Data flows one way: `lift` → `ir`, `analysis` and `opt` → `lower` → `regalloc` and `emit` → `machine` → `layout` →
+//! [`isa`] → `elf` or `assembly`. `pipeline` lists the passes, and [`abi`] defines what the runtime must agree on.
+//!
+//! The runtime's build script does without the `generator` feature, so a change to a pass does not rebuild the runtime.
+
+// Parts of `isa` and `abi` serve only the generator.
+#![cfg_attr(not(feature = "generator"), allow(dead_code, unused_imports))]
 
 pub mod abi;
-mod analysis;
-pub mod assembly;
 pub mod cpu;
-pub mod debug;
-pub mod elf;
-mod emit;
-mod ir;
 pub mod isa;
+
+#[cfg(feature = "generator")]
+mod analysis;
+#[cfg(feature = "generator")]
+pub mod assembly;
+#[cfg(feature = "generator")]
+mod compile;
+#[cfg(feature = "generator")]
+pub mod debug;
+#[cfg(feature = "generator")]
+pub mod elf;
+#[cfg(feature = "generator")]
+mod emit;
+#[cfg(feature = "generator")]
+mod ir;
+#[cfg(feature = "generator")]
 pub mod layout;
+#[cfg(feature = "generator")]
 mod lift;
+#[cfg(feature = "generator")]
 mod lower;
+#[cfg(feature = "generator")]
 mod machine;
+#[cfg(feature = "generator")]
 pub mod object;
+#[cfg(feature = "generator")]
 mod opt;
+#[cfg(feature = "generator")]
 mod options;
+#[cfg(feature = "generator")]
 mod pipeline;
+#[cfg(feature = "generator")]
+mod problem;
+#[cfg(feature = "generator")]
 mod regalloc;
+#[cfg(feature = "generator")]
 mod shrink;
+#[cfg(feature = "generator")]
 mod symbol;
 
-pub use machine::machine_step_names;
-pub use options::{Calls, Level, Options, Scope};
-pub use pipeline::{ir_pass_names, optional_pass_names, run_passes};
-
-use abc_parser::{Diagnostic, Module};
-
-/// An error or warning about the input.
-#[derive(Clone, Debug)]
-pub struct Problem {
-    /// The index of the module that it is about.
-    pub module: usize,
-    pub diagnostic: Diagnostic,
-}
-
-/// An object, ready for [`layout::lay_out`].
-#[derive(Debug)]
-pub struct Compiled {
-    pub object: object::Object,
-    /// The IR after each pass of [`Options::dump_after`], and the table of [`Options::time_passes`].
-    pub dumps: String,
-    pub warnings: Vec<Problem>,
-}
-
-/// Checks the modules, and compiles them into one object.
-pub fn compile(modules: &[&Module], scope: Scope, options: &Options) -> Result<Compiled, Vec<Problem>> {
-    let (program, problems) = lift::lift(modules, scope, options);
-    if !problems.errors.is_empty() {
-        return Err(problems.errors);
-    }
-    let (mut object, dumps) = pipeline::run(program, options);
-    debug::describe(&mut object, modules, options);
-    Ok(Compiled { object, dumps, warnings: problems.warnings })
-}
+#[cfg(feature = "generator")]
+pub use {
+    compile::{Compiled, compile},
+    machine::machine_step_names,
+    options::{Calls, Level, Options, Scope},
+    pipeline::{ir_pass_names, optional_pass_names, run_passes},
+    problem::Problem,
+};
