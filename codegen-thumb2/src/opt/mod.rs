@@ -27,6 +27,7 @@ mod speculate;
 mod statics;
 mod switch;
 mod thread;
+mod trim;
 mod unbox;
 mod unfold;
 
@@ -50,5 +51,6 @@ pub use specialise::{specialise, specialise_again};
 pub use statics::make_static;
 pub use switch::build_switches;
 pub use thread::thread_jumps;
+pub use trim::trim_runtime;
 pub use unbox::unbox_parameters;
 pub use unfold::unfold_recursion;

@@ -30,6 +30,7 @@ pub const ON_IR: &[Step] = &[
     Step::CalleesFirst(WHOLE_PROGRAM, &ROUNDS),
     Step::Growing(optional("unfold", SPEED, |program, _, tidy| opt::unfold_recursion(program, tidy)), &ROUNDS),
     Step::Program(optional("conventions", WHOLE_PROGRAM, |program, _| opt::choose_conventions(program))),
+    Step::Program(required("trim", |program, _| opt::trim_runtime(program))),
     Step::EachInRounds(&Rounds {
         fewest: 0,
         most: 1,

@@ -2,7 +2,7 @@
 
 use object::{Object, ObjectSymbol};
 
-use crate::samples::refuses;
+use crate::samples::{main_printing, main_with, refuses};
 use crate::support::{Sandbox, project};
 
 fn printed(command: &mut assert_cmd::Command) -> String {
@@ -60,4 +60,24 @@ fn other_files_are_refused() {
     build(&sandbox, "");
     sandbox.command("arm-linux-gnueabihf-strip").arg("program").assert().success();
     refuses(&mut sandbox.tool("size program"), &["stripped"]);
+}
+
+#[test]
+fn a_program_has_only_the_parts_of_the_runtime_that_it_can_use() {
+    const PARTS: [&str; 3] = ["clean_collect_for", "clean_print_graph_with", "clean_print_any_real"];
+    let thunk_of = |code: String| {
+        main_with("", ".impdesc _Cons\n.impdesc _Nil\n", &code).replace("\tfillI_b 0 0\n\tpop_b 1\n", "")
+    };
+    let list_of = |element| thunk_of(format!("\tbuildh _Nil 0\n\t{element}\n\tfillh _Cons 2 2"));
+    for (program, output, parts) in
+        [(main_printing(7), "7\n", 0), (list_of("buildI 7"), "[7]\n", 2), (list_of("buildR 0.5"), "[0.5]\n", 3)]
+    {
+        let sandbox = Sandbox::with("main.abc", program);
+        for level in ["-O2", "-Os"] {
+            sandbox.tool(&format!("run main.abc {level} -o program")).assert().success().stdout(output);
+            let symbols = printed(sandbox.command("arm-linux-gnueabihf-nm").arg("program"));
+            let linked = PARTS.map(|part| symbols.contains(part));
+            assert_eq!(linked, [parts > 0, parts > 1, parts > 2], "{level}: {output}");
+        }
+    }
 }
