@@ -3,6 +3,7 @@
 use crate::abi::descriptor::{self, Core};
 use crate::abi::{WORD, node, runtime};
 use crate::ir::*;
+use crate::isa::WIDE_REACH;
 use crate::object::{Datum, Piece, Section, Word};
 use crate::regalloc::Target;
 use cranelift_entity::SecondaryMap;
@@ -37,10 +38,29 @@ pub fn name_boxes(program: &mut Program, reachable: &SecondaryMap<Symbol, bool>)
 pub fn lay_out(target: Target, reachable: &SecondaryMap<Symbol, bool>) -> Vec<Datum> {
     let symbols = target.symbols;
     let core = Core::ALL.map(|core| symbols.core(core));
-    let others = symbols.table.keys().filter(|symbol| !core.contains(symbol));
+    // Descriptors keep their order, which is visible. They go first, as they gain most from being near the core.
+    let is_descriptor = |symbol: &Symbol| matches!(symbols[*symbol].definition, Definition::Descriptor(_));
+    let (descriptors, rest): (Vec<_>, Vec<_>) =
+        symbols.table.keys().filter(|symbol| !core.contains(symbol)).partition(is_descriptor);
     let first_box = target.boxes.values().min();
     let is_used = |symbol: &Symbol| reachable[*symbol] || first_box.is_some_and(|first| symbol >= first);
-    core.into_iter().chain(others).filter(is_used).filter_map(|symbol| datum(target, symbol)).collect()
+    core.into_iter().chain(descriptors).chain(rest).filter(is_used).filter_map(|symbol| datum(target, symbol)).collect()
+}
+
+/// If the core descriptors are among the data: what one `add` reaches from the header of a list cell, and how far that is.
+pub fn near_cons(target: Target, data: &[Datum]) -> FxHashMap<Symbol, i32> {
+    let pieces = data.iter().filter(|datum| datum.section == Section::ReadOnly).flat_map(|datum| &datum.pieces);
+    let cons = Piece::Symbol(target.symbols.core(Core::Cons));
+    let (mut near, mut distance) = (FxHashMap::default(), Core::Cons.offset());
+    for piece in pieces.skip_while(|&piece| *piece != cons) {
+        match piece {
+            _ if distance > WIDE_REACH => break,
+            Piece::Symbol(symbol) => _ = near.insert(*symbol, distance),
+            Piece::Word(_) | Piece::Halves(..) => distance += WORD,
+            Piece::Bytes(bytes) => distance += bytes.len().next_multiple_of(WORD as usize) as i32,
+        }
+    }
+    near
 }
 
 fn datum(target: Target, symbol: Symbol) -> Option<Datum> {

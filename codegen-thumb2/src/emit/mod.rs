@@ -15,17 +15,20 @@ use crate::ir::*;
 use crate::object::{Object, SymbolInfo};
 use crate::regalloc::Target;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 /// Generates all that an exported symbol leads to.
 pub fn emit(mut program: Program, options: &Options) -> Object {
     let reachable = program.reachable();
     let boxes = data::name_boxes(&mut program, &reachable);
-    let target = Target { symbols: &program.symbols, options, boxes: &boxes };
+    let target = Target { symbols: &program.symbols, options, boxes: &boxes, near_cons: &FxHashMap::default() };
+    let data = data::lay_out(target, &reachable);
+    let near_cons = if std::env::var("NONEAR").is_ok() { FxHashMap::default() } else { data::near_cons(target, &data) };
+    let target = Target { near_cons: &near_cons, ..target };
     let functions: Vec<_> =
         program.functions.iter_mut().filter_map(|(symbol, slot)| Some((symbol, slot.take()?))).collect();
     let generate = |(symbol, function): (Symbol, Box<Function>)| function::generate(target, symbol, &function);
     let code = functions.into_par_iter().filter(|entry| reachable[entry.0]).flat_map_iter(generate).collect();
-    let data = data::lay_out(target, &reachable);
     let name = |(_, symbol): (Symbol, SymbolData)| SymbolInfo {
         name: symbol.name,
         global: symbol.exported,

@@ -5,7 +5,7 @@ use crate::abi::registers::{HEAP, HEAP_LIMIT, VALUES};
 use crate::abi::{node, runtime};
 use crate::ir::{self, Cond, Value, Width};
 use crate::isa::{CompareOp, Direction, Inst, Operand, RegSet};
-use crate::machine::{Action, Call, Callee, Detour};
+use crate::machine::{Action, Call, Callee, Detour, Purpose};
 use crate::regalloc::{Register, Registers};
 
 impl Emitter<'_> {
@@ -28,11 +28,17 @@ impl Emitter<'_> {
     }
 
     /// Runs what `emit` emits only under a condition. That may read the `operands`, beside the values in registers.
-    fn detour(&mut self, cond: Cond, rare: bool, operands: Registers, emit: impl FnOnce(&mut Self)) {
+    fn detour(&mut self, cond: Cond, purpose: Purpose, operands: Registers, emit: impl FnOnce(&mut Self)) {
         let start = self.allocator.code.ops.len();
         emit(self);
         let (ops, reads) = (self.allocator.code.ops.split_off(start), self.allocator.state().occupied() | operands);
-        self.emit(Action::Detour(Box::new(Detour { cond, reads: reads.into(), ops, rare })));
+        self.emit(Action::Detour(Box::new(Detour {
+            cond,
+            reads: reads.into(),
+            ops,
+            purpose,
+            out_of_line: purpose == Purpose::Collect,
+        })));
     }
 
     pub fn check_heap(&mut self) {
@@ -41,7 +47,7 @@ impl Emitter<'_> {
             return self.call_saving(runtime::CHECK_HEAP, VALUES);
         }
         self.emit(Inst::Compare { op: CompareOp::Cmp, rn: HEAP, operand: Operand::Reg(HEAP_LIMIT) });
-        self.detour(Cond::Hs, true, Registers::NONE, |emitter| {
+        self.detour(Cond::Hs, Purpose::Collect, Registers::NONE, |emitter| {
             emitter.preserving(emitter.allocator.state().occupied() & Register::LR.into(), |emitter| {
                 emitter.allocator.clear(Register::LR);
                 emitter.call_saving(runtime::COLLECT, VALUES);
@@ -75,7 +81,7 @@ impl Emitter<'_> {
         self.load_header(header, node);
         let spare = self.allocator.free(Registers::LOW).lowest();
         let evaluated = self.test_bit(header.core(), node::EVALUATED_BIT, spare);
-        self.detour(evaluated.inverse(), false, Registers::only(node) | header, |emitter| {
+        self.detour(evaluated.inverse(), Purpose::Evaluate, Registers::only(node) | header, |emitter| {
             emitter.enter_thunk(inst.args[0], node, header, wants_header);
         });
     }

@@ -74,6 +74,13 @@ impl Cells {
         RegSet(self.0 as u16)
     }
 
+    /// The double-precision registers of which both halves are members.
+    pub fn reals(self) -> impl Iterator<Item = DReg> {
+        let singles =
+            (self - Cell::FLAGS - Cell::REAL_FLAGS).iter().filter_map(|cell| cell.0.checked_sub(Cell::FIRST_SINGLE));
+        singles.filter(move |&half| half % 2 == 0 && self.overlaps(SReg(half + 1))).map(|half| DReg(half / 2))
+    }
+
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }

@@ -2,7 +2,7 @@
 
 #![allow(missing_docs)]
 
-use super::{DReg, Reg, RegSet, SReg, WIDE_REACH};
+use super::{DReg, Reg, RegSet, SReg, WIDE_REACH, WORD, WRITEBACK_REACH};
 
 /// A condition, in the order of its encoding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -341,6 +341,18 @@ impl Inst {
     /// `ldr`
     pub fn load(rt: Reg, address: Address) -> Inst {
         Inst::Transfer { direction: Direction::Load, width: Width::Word, rt, address }
+    }
+
+    /// For an `ldrd` that does not move its base, two `ldr`s that do the same, if they reach.
+    pub fn as_two_loads(self) -> Option<[Inst; 2]> {
+        let Inst::TransferPair { direction: Direction::Load, first, second, address: Address::Offset(base, offset) } =
+            self
+        else {
+            return None;
+        };
+        let [low, high] = [(first, offset), (second, offset + WORD)]
+            .map(|(rt, offset)| Inst::load(rt, Address::Offset(base, offset)));
+        (offset >= -WRITEBACK_REACH).then_some(if first == base { [high, low] } else { [low, high] })
     }
 }
 

@@ -13,6 +13,7 @@ mod instruction;
 pub(crate) mod opcodes;
 mod reach;
 mod registers;
+mod rename;
 
 pub use cells::{Cell, Cells};
 pub use effects::{Effects, Operation, Row, Transfer};
@@ -21,3 +22,4 @@ pub(crate) use form::Form;
 pub use instruction::*;
 pub use reach::*;
 pub use registers::*;
+pub use rename::{AnyReg, Role};

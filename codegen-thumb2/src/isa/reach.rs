@@ -2,6 +2,8 @@
 
 /// Bytes in a core register, and in a 32-bit instruction.
 pub const WORD: i32 = 4;
+/// Bytes in a 16-bit instruction.
+pub const HALFWORD: u32 = 2;
 
 /// The 12 bits of `ldr`, `str`, `pld`, `addw` and `subw`.
 pub const WIDE_REACH: i32 = (1 << 12) - 1;

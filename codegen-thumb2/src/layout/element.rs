@@ -1,12 +1,12 @@
 //! What a section is made of once everything has its place. The ELF and assembly writers see nothing else.
 
 use crate::abi::frame_map::{INDEX_SECTION, TABLE_SECTION};
+pub use crate::isa::HALFWORD;
 use crate::isa::{self, Form};
 use crate::object::{Item, Symbol, Word};
 use cranelift_entity::{EntityRef, entity_impl};
 
 pub const WORD: u32 = isa::WORD as u32;
-pub const HALFWORD: u32 = WORD / 2;
 
 /// Anything that has an address. The symbols come first, with their own numbers, then labels and literals.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

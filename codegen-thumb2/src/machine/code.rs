@@ -4,7 +4,7 @@
 
 use crate::abi::frame::FrameLayout;
 use crate::abi::registers::{BLACK_HOLE, CONS, HEAP, HEAP_LIMIT, SCRATCH};
-use crate::isa::{Cells, Cond, DReg, Effects, Inst, Reg, RegSet};
+use crate::isa::{Cells, Cond, DReg, Effects, HALFWORD, Inst, Reg, RegSet};
 use crate::object::{FrameShape, Label, Origin, Symbol, Word};
 use cranelift_entity::{EntitySet, PrimaryMap};
 use std::hash::{Hash, Hasher};
@@ -95,8 +95,14 @@ pub struct Detour {
     pub reads: Cells,
     /// They leave the frame as they find it.
     pub ops: Vec<Op>,
-    /// Whether it goes out of line.
-    pub rare: bool,
+    pub purpose: Purpose,
+    pub out_of_line: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+pub enum Purpose {
+    Collect,
+    Evaluate,
 }
 
 #[derive(Clone, Debug, PartialEq, Hash)]
@@ -198,10 +204,22 @@ impl Action {
         }
     }
 
+    /// Roughly its bytes, without those of a literal, an `it` or a detour's operations.
+    pub fn size(&self) -> u32 {
+        match *self {
+            Action::Inst(inst) => inst.size(false),
+            Action::If(_, inst) => inst.size(true),
+            Action::Constant(register, _) | Action::Guard(Test::Zero { register, .. }, _) if register.is_low() => {
+                HALFWORD
+            }
+            _ => 2 * HALFWORD,
+        }
+    }
+
     /// Roughly how many instructions it puts in line.
     fn length(&self) -> usize {
         match self {
-            Action::Detour(detour) if !detour.rare => 1 + detour.ops.len(),
+            Action::Detour(detour) if !detour.out_of_line => 1 + detour.ops.len(),
             _ => 1,
         }
     }

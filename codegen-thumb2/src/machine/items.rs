@@ -122,7 +122,7 @@ impl Writer<'_> {
 
     fn detour(&mut self, detour: &mut Detour) {
         let resume = self.new_label();
-        if detour.rare {
+        if detour.out_of_line {
             let start = self.new_label();
             self.items.push(Item::Branch(detour.cond, Target::Label(start)));
             self.out_of_line.push(SlowPath { start, resume, ops: std::mem::take(&mut detour.ops) });

@@ -9,8 +9,10 @@ mod equivalence;
 mod items;
 mod liveness;
 mod steps;
+mod stretch;
+mod timing;
 
-pub use code::{Action, Block, Buffer, Call, Callee, Detour, Exit, FIXED, Op, Routine, Test, Way};
+pub use code::{Action, Block, Buffer, Call, Callee, Detour, Exit, FIXED, Op, Purpose, Routine, Test, Way};
 pub use items::items;
 
 use crate::options::{Level, Options};
@@ -36,11 +38,15 @@ const fn optional(name: &'static str, levels: &'static [Level], run: fn(&mut Rou
 const STEPS: &[Step] = &[
     optional("returns", OPTIMISING, steps::returns::merge_pops),
     always("jumps", steps::jumps::skip_empty_blocks),
+    optional("predicate", &[Level::O2], steps::predicate::predicate),
+    optional("evaluations", &[Level::O2], steps::evaluations::move_out_of_line),
+    optional("preload", &[Level::O2], steps::preload::preload_heap),
     always("order", steps::order::order_blocks),
     optional("tails", FOR_SPEED, steps::tails::copy_tails),
     always("orient", steps::order::orient_branches),
     optional("result-flags", OPTIMISING, steps::result_flags::test_results_directly),
     optional("reuse-flags", OPTIMISING, steps::reuse_flags::drop_repeated_compares),
+    optional("schedule", &[Level::O2], steps::schedule::schedule),
     always("erratum", steps::erratum::avoid_pair_over_base),
 ];
 

@@ -23,6 +23,8 @@ pub struct Target<'a> {
     pub options: &'a Options,
     /// The symbol of each [`Constant::Boxed`].
     pub boxes: &'a FxHashMap<Constant, Symbol>,
+    /// For data that lies at a known distance from the header of a list cell, that distance.
+    pub near_cons: &'a FxHashMap<Symbol, i32>,
 }
 
 impl Target<'_> {

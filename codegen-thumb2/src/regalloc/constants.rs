@@ -3,7 +3,7 @@
 use super::{Allocator, Register, Target};
 use crate::abi::descriptor::Core;
 use crate::abi::registers::{BLACK_HOLE, CONS};
-use crate::ir::{Constant, header};
+use crate::ir::{Constant, Symbol, header};
 use crate::isa::{AluOp, Flags, Inst, Operand, Reg, is_add_immediate, is_modified_immediate};
 use crate::machine::Action;
 use crate::object::Word;
@@ -18,6 +18,11 @@ impl Target<'_> {
             Constant::Undefined => Word::Number(0),
             Constant::Real(_) => unreachable!("a Real is two words"),
         }
+    }
+
+    /// The distance of a symbol from the contents of [`CONS`], if that is known.
+    pub fn distance_from_cons(&self, symbol: Symbol) -> Option<i32> {
+        self.symbols.as_core(symbol).map(Core::offset).or_else(|| self.near_cons.get(&symbol).copied())
     }
 
     /// The register that always holds a constant.
@@ -44,8 +49,13 @@ impl Allocator<'_> {
         let (rd, flags, word) = (register.core(), Flags::Any, self.target.word(constant));
         // A literal that others share is the smaller, but it costs a load.
         let may_compute = !(self.target.favours_size() && rd.is_low());
-        let core = constant.symbol().and_then(|symbol| self.target.symbols.as_core(symbol)).filter(|_| may_compute);
-        let inst = match (self.fixed_register(constant), word, core) {
+        let from_cons = match word {
+            Word::Address(symbol, offset) if may_compute => {
+                self.target.distance_from_cons(symbol).map(|label| label + offset)
+            }
+            _ => None,
+        };
+        let inst = match (self.fixed_register(constant), word, from_cons) {
             (Some(fixed), ..) => Inst::Mov { flags, rd, operand: Operand::Reg(fixed) },
             (_, Word::Number(number), _) if is_modified_immediate(number) || number <= u16::MAX.into() => {
                 Inst::Mov { flags, rd, operand: Operand::Imm(number) }
@@ -53,7 +63,9 @@ impl Allocator<'_> {
             (_, Word::Number(number), _) if is_modified_immediate(!number) => {
                 Inst::Mvn { flags, rd, operand: Operand::Imm(!number) }
             }
-            (_, Word::Address(_, offset), Some(core)) => return self.add_constant(rd, CONS, core.offset() + offset),
+            (_, _, Some(distance)) if is_add_immediate(distance.unsigned_abs()) => {
+                return self.add_constant(rd, CONS, distance);
+            }
             _ => return self.code.push(Action::Constant(rd, word)),
         };
         self.emit(inst);

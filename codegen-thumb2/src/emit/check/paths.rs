@@ -21,7 +21,7 @@ impl Checker<'_> {
             Action::Inst(inst) => machine.execute(inst),
             Action::If(_, Inst::Mov { rd, .. }) => machine.set(Place::core(rd), machine.flags()),
             Action::If(_, inst) => Err(format!("the check does not know a conditional {inst:?}")),
-            Action::Constant(rd, word) => machine.set(Place::core(rd), Term::of_word(self.target.symbols, word)),
+            Action::Constant(rd, word) => machine.set(Place::core(rd), Term::of_word(self.target, word)),
             Action::RealConstant(dd, bits) => {
                 let mut words = Cells::from(dd).iter().zip(Term::of_constant(self.target, Constant::Real(bits)));
                 words.try_for_each(|(cell, term)| machine.set(Place::Cell(cell), term))
@@ -100,6 +100,6 @@ impl Checker<'_> {
     }
 
     pub(super) fn address_of(&self, symbol: ir::Symbol) -> Term {
-        Term::of_word(self.target.symbols, Word::Address(symbol, 0))
+        Term::of_word(self.target, Word::Address(symbol, 0))
     }
 }

@@ -1,6 +1,6 @@
 //! What is known of the contents of one word.
 
-use crate::ir::{Constant, Symbol, Symbols, Value};
+use crate::ir::{Constant, Symbol, Value};
 use crate::object::Word;
 use crate::regalloc::Target;
 use smallvec::{SmallVec, smallvec};
@@ -18,7 +18,7 @@ pub enum Root {
     Stale(Value),
     Zero,
     Symbol(Symbol),
-    /// The header of a list cell, from which all core descriptors are reckoned.
+    /// The header of a list cell, from which the data near it is reckoned.
     Cons,
     /// The heap pointer at the start of the current IR instruction.
     Heap,
@@ -71,11 +71,11 @@ impl Term {
         Term { root: Root::Zero, offset: number as i32 }
     }
 
-    pub fn of_word(symbols: &Symbols, word: Word) -> Term {
+    pub fn of_word(target: Target, word: Word) -> Term {
         match word {
             Word::Number(number) => Term::number(number),
-            Word::Address(symbol, offset) => match symbols.as_core(symbol) {
-                Some(core) => Term { root: Root::Cons, offset: core.offset() + offset },
+            Word::Address(symbol, offset) => match target.distance_from_cons(symbol) {
+                Some(distance) => Term { root: Root::Cons, offset: distance + offset },
                 None => Term { root: Root::Symbol(symbol), offset },
             },
         }
@@ -86,7 +86,7 @@ impl Term {
         match constant {
             Constant::Undefined => smallvec![Term::default()],
             Constant::Real(bits) => smallvec![Term::number(bits as u32), Term::number((bits >> u32::BITS) as u32)],
-            _ => smallvec![Term::of_word(target.symbols, target.word(constant))],
+            _ => smallvec![Term::of_word(target, target.word(constant))],
         }
     }
 

@@ -70,7 +70,8 @@ fn verdicts(tamper: impl Fn(&mut Action)) -> Vec<(Action, Result<(), String>)> {
     let (function, mut verdicts) = (sample(&mut symbols), Vec::new());
     for level in [Level::O2, Level::Os] {
         let options = Options { level, verify: true, ..Options::default() };
-        let target = Target { symbols: &symbols, options: &options, boxes: &Default::default() };
+        let target =
+            Target { symbols: &symbols, options: &options, boxes: &Default::default(), near_cons: &Default::default() };
         let (mut routine, claims) = routine(target, &function);
         let claims = claims.expect("they are asked for");
         assert_eq!(check(target, &function, &routine, &claims), Ok(()));
@@ -192,7 +193,8 @@ fn refuses_a_map_that_keeps_a_dead_node() {
     function.return_address = Some(function.new_value(Type::Word));
 
     let options = Options { verify: true, ..Options::default() };
-    let target = Target { symbols: &symbols, options: &options, boxes: &Default::default() };
+    let target =
+        Target { symbols: &symbols, options: &options, boxes: &Default::default(), near_cons: &Default::default() };
     let (routine, claims) = routine(target, &function);
     let claims = claims.expect("they are asked for");
     assert_eq!(check(target, &function, &routine, &claims), Ok(()));

@@ -311,7 +311,7 @@ impl Processor<'_> {
             Inst::Alu { op: AluOp::Sub, rn, operand, .. } | Inst::Compare { op: CompareOp::Cmp, rn, operand } => {
                 (true, self.get(rn), second(operand))
             }
-            _ => return FlagSource::opaque(print_of((inst.with_flags(Flags::Any), inputs))),
+            _ => return FlagSource::opaque(print_of((inst.with_flags(Flags::Any).opcode(), inputs))),
         };
         FlagSource {
             result: if subtracts { first.wrapping_sub(second) } else { first.wrapping_add(second) },

@@ -4,7 +4,7 @@
 //! The second word is loaded first, so the base is intact for both loads.
 
 use crate::abi::WORD;
-use crate::isa::{Address, AluOp, Direction, Flags, Inst, Operand, WRITEBACK_REACH};
+use crate::isa::{Address, AluOp, Direction, Flags, Inst, Operand};
 use crate::machine::code::{Action, Op, Routine};
 use crate::options::Options;
 
@@ -31,12 +31,13 @@ fn split(action: &Action) -> Option<impl Iterator<Item = Inst> + use<>> {
     if first != base || pair.size(false) < WORD as u32 {
         return None;
     }
-    let is_far = offset < -WRITEBACK_REACH;
+    // Where single loads do not reach, the base is first moved to the words.
     let operand = Operand::Imm(offset.unsigned_abs());
-    let approach = is_far.then_some(Inst::Alu { op: AluOp::Sub, flags: Flags::Keep, rd: base, rn: base, operand });
-    let offset = if is_far { 0 } else { offset };
-    let loads = [(second, offset + WORD), (first, offset)];
-    Some(
-        approach.into_iter().chain(loads.map(|(register, offset)| Inst::load(register, Address::Offset(base, offset)))),
-    )
+    let approach = Inst::Alu { op: AluOp::Sub, flags: Flags::Keep, rd: base, rn: base, operand };
+    let near = Inst::TransferPair { direction: Direction::Load, first, second, address: Address::Offset(base, 0) };
+    let (approach, loads) = match pair.as_two_loads() {
+        Some(loads) => (None, loads),
+        None => (Some(approach), near.as_two_loads()?),
+    };
+    Some(approach.into_iter().chain(loads))
 }

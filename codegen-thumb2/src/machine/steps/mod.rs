@@ -1,9 +1,13 @@
 //! The steps. Each file's header says why its change is sound.
 
 pub mod erratum;
+pub mod evaluations;
 pub mod jumps;
 pub mod order;
+pub mod predicate;
+pub mod preload;
 pub mod result_flags;
 pub mod returns;
 pub mod reuse_flags;
+pub mod schedule;
 pub mod tails;

@@ -20,7 +20,7 @@ macro_rules! cases {
     };
 }
 
-cases!(returns, tails, result_flags, reuse_flags);
+cases!(returns, predicate, evaluations, preload, tails, result_flags, reuse_flags, schedule);
 
 #[test]
 fn every_step_has_a_case() {
