@@ -1,7 +1,7 @@
 //! Emits computations and comparisons.
 
 use super::emitter::Emitter;
-use crate::ir::{self, Cond, Constant, IntOp, Op, RealOp, Shift, Test, Type, Value};
+use crate::ir::{self, Cond, Constant, IntOp, RealOp, Shift, Test, Type, Value, View};
 use crate::isa::{
     self, AluOp, CompareOp, DReg, Flags, Inst, Operand, RealUnaryOp, Reg, SReg, UnaryOp, is_add_immediate,
     is_modified_immediate,
@@ -16,7 +16,7 @@ fn low_half(register: DReg) -> SReg {
 }
 
 impl Emitter<'_> {
-    /// Ends the reading of an instruction's operands, and gives its result a register, best one of `preferred`.
+    /// Ends the reading of an instruction's operands, and gives its first result a register, best one of `preferred`.
     pub fn result(&mut self, inst: &ir::Inst, preferred: &[Register]) -> Register {
         self.allocator.advance(&inst.args, &inst.results);
         self.allocator.release(&inst.args);
@@ -28,42 +28,46 @@ impl Emitter<'_> {
         self.result(inst, &[Register::of_core(operand)]).core()
     }
 
-    fn cores<const N: usize>(&mut self, inst: &ir::Inst) -> [Reg; N] {
+    fn cores<const N: usize>(&mut self, values: [Value; N]) -> [Reg; N] {
         let mut order: [usize; N] = std::array::from_fn(|index| index);
         // Those at hand go first, so that loading the others cannot push them out.
-        order.sort_by_key(|&index| !self.allocator.is_at_hand(inst.args[index]));
+        order.sort_by_key(|&index| !self.allocator.is_at_hand(values[index]));
         let mut registers = [Reg::R0; N];
-        order.into_iter().for_each(|index| registers[index] = self.allocator.core(inst.args[index]));
+        order.into_iter().for_each(|index| registers[index] = self.allocator.core(values[index]));
         registers
     }
 
+    /// Emits an instruction whose result is a word plus a constant.
+    fn displace(&mut self, inst: &ir::Inst, word: Value, offset: i32) {
+        let rn = self.allocator.core(word);
+        let rd = self.core_result(inst, rn);
+        self.allocator.add_constant(rd, rn, offset);
+    }
+
     pub fn compute(&mut self, inst: &ir::Inst) {
-        let instruction = match inst.op {
-            Op::Int(op) => return self.integer(op, inst),
-            Op::Real(op) => return self.real_operation(op, inst),
-            Op::Compare(test) => return self.flag(test, inst),
-            Op::MulAdd { subtract } if self.function.ty(inst.results[0]) == Type::Real => {
-                return self.accumulate(subtract, inst);
+        let instruction = match inst.view() {
+            View::Int { op, left, right } => return self.integer(inst, op, left, right),
+            View::Real { op, operands } => return self.real_operation(inst, op, operands),
+            View::Compare { test, left, right } => return self.flag(inst, test, left, right),
+            View::MulAdd { subtract, sum, left, right } if self.function.ty(sum) == Type::Real => {
+                return self.accumulate(inst, subtract, sum, [left, right]);
             }
-            Op::Hold => {
-                let (constant, register) = (self.function.constant(inst.args[0]), self.result(inst, &[]));
+            View::Hold { constant } => {
+                let (constant, register) = (self.function.constant(constant), self.result(inst, &[]));
                 return self.allocator.load_constant(register, constant.expect("only constants are held"));
             }
-            Op::Address(_) | Op::Expose | Op::Forge => {
-                let [rn] = self.cores(inst);
-                let rd = self.core_result(inst, rn);
-                return self.allocator.add_constant(rd, rn, if let Op::Address(offset) = inst.op { offset } else { 0 });
-            }
-            Op::LeadingZeros => {
-                let [rm] = self.cores(inst);
+            View::Address { base, offset } => return self.displace(inst, base, offset),
+            View::Expose { node: word } | View::Forge { address: word } => return self.displace(inst, word, 0),
+            View::LeadingZeros { word } => {
+                let rm = self.allocator.core(word);
                 Inst::Unary { op: UnaryOp::Clz, rd: self.core_result(inst, rm), rm }
             }
-            Op::Extract { low, width } => {
-                let [rn] = self.cores(inst);
+            View::Extract { low, width, word } => {
+                let rn = self.allocator.core(word);
                 Inst::Ubfx { rd: self.core_result(inst, rn), rn, lsb: low, width }
             }
-            Op::Shifted { op, shift, amount, reversed } => {
-                let [rn, rm] = self.cores(inst);
+            View::Shifted { op, shift, amount, reversed, left, right } => {
+                let [rn, rm] = self.cores([left, right]);
                 let op = if reversed { AluOp::Rsb } else { alu_op(op) };
                 Inst::Alu {
                     op,
@@ -73,20 +77,20 @@ impl Emitter<'_> {
                     operand: Operand::Shifted(rm, shift, amount),
                 }
             }
-            Op::MulAdd { subtract } => {
-                let [ra, rn, rm] = self.cores(inst);
+            View::MulAdd { subtract, sum, left, right } => {
+                let [ra, rn, rm] = self.cores([sum, left, right]);
                 Inst::MulAdd { subtract, rd: self.core_result(inst, ra), rn, rm, ra }
             }
-            other => unreachable!("{other:?} is not lowered"),
+            _ => unreachable!("{inst:?} is not lowered"),
         };
         self.emit(instruction);
     }
 
-    fn integer(&mut self, op: IntOp, inst: &ir::Inst) {
-        if self.integer_with_constant(op, inst) {
+    fn integer(&mut self, inst: &ir::Inst, op: IntOp, left: Value, right: Value) {
+        if self.integer_with_constant(inst, op, left, right) {
             return;
         }
-        let [rn, rm] = self.cores(inst);
+        let [rn, rm] = self.cores([left, right]);
         let preferred = [rn, if op.commutes() { rm } else { rn }].map(Register::of_core);
         let rd = self.result(inst, &preferred).core();
         let instruction = match op {
@@ -100,10 +104,10 @@ impl Emitter<'_> {
     }
 
     /// Emits an operation whose constant operand fits in the instruction, if it is one.
-    fn integer_with_constant(&mut self, op: IntOp, inst: &ir::Inst) -> bool {
-        let (value, number, reversed) = match (self.function.as_int(inst.args[0]), self.function.as_int(inst.args[1])) {
-            (_, Some(number)) => (inst.args[0], number, false),
-            (Some(number), _) if op == IntOp::Sub => (inst.args[1], number, true),
+    fn integer_with_constant(&mut self, inst: &ir::Inst, op: IntOp, left: Value, right: Value) -> bool {
+        let (value, number, reversed) = match (self.function.as_int(left), self.function.as_int(right)) {
+            (_, Some(number)) => (left, number, false),
+            (Some(number), _) if op == IntOp::Sub => (right, number, true),
             _ => return false,
         };
         let bits = number as u32;
@@ -139,10 +143,10 @@ impl Emitter<'_> {
         true
     }
 
-    fn real_operation(&mut self, op: RealOp, inst: &ir::Inst) {
-        let instruction = match op {
-            RealOp::Add | RealOp::Sub | RealOp::Mul | RealOp::Div => {
-                let (dn, dm) = (self.allocator.real(inst.args[0]), self.allocator.real(inst.args[1]));
+    fn real_operation(&mut self, inst: &ir::Inst, op: RealOp, operands: &[Value]) {
+        let instruction = match (op, operands) {
+            (RealOp::Add | RealOp::Sub | RealOp::Mul | RealOp::Div, &[left, right]) => {
+                let (dn, dm) = (self.allocator.real(left), self.allocator.real(right));
                 let op = match op {
                     RealOp::Add => isa::RealOp::Add,
                     RealOp::Sub => isa::RealOp::Sub,
@@ -151,8 +155,8 @@ impl Emitter<'_> {
                 };
                 Inst::Real { op, dd: self.result(inst, &[]).real(), dn, dm }
             }
-            RealOp::Neg | RealOp::Abs | RealOp::Sqrt => {
-                let dm = self.allocator.real(inst.args[0]);
+            (RealOp::Neg | RealOp::Abs | RealOp::Sqrt, &[real]) => {
+                let dm = self.allocator.real(real);
                 let op = match op {
                     RealOp::Neg => RealUnaryOp::Neg,
                     RealOp::Abs => RealUnaryOp::Abs,
@@ -160,22 +164,22 @@ impl Emitter<'_> {
                 };
                 Inst::RealUnary { op, dd: self.result(inst, &[]).real(), dm }
             }
-            RealOp::Join => {
-                let [low, high] = self.cores(inst);
+            (RealOp::Join, &[low, high]) => {
+                let [low, high] = self.cores([low, high]);
                 Inst::RealFromWords { dd: self.result(inst, &[]).real(), low, high }
             }
-            RealOp::FromInt | RealOp::FromSingle => {
-                let ([rt], dd) = (self.cores(inst), self.result(inst, &[]).real());
+            (RealOp::FromInt | RealOp::FromSingle, &[word]) => {
+                let (rt, dd) = (self.allocator.core(word), self.result(inst, &[]).real());
                 let sm = low_half(dd);
                 self.emit(Inst::SingleFromWord { sd: sm, rt });
                 if op == RealOp::FromInt { Inst::RealFromInt { dd, sm } } else { Inst::RealFromSingle { dd, sm } }
             }
-            RealOp::Low | RealOp::High => {
-                let sm = SReg(low_half(self.allocator.real(inst.args[0])).0 + u8::from(op == RealOp::High));
+            (RealOp::Low | RealOp::High, &[real]) => {
+                let sm = SReg(low_half(self.allocator.real(real)).0 + u8::from(op == RealOp::High));
                 Inst::WordFromSingle { rt: self.result(inst, &[]).core(), sm }
             }
-            RealOp::Round | RealOp::Truncate | RealOp::ToSingle => {
-                let dm = self.allocator.real(inst.args[0]);
+            (RealOp::Round | RealOp::Truncate | RealOp::ToSingle, &[real]) => {
+                let dm = self.allocator.real(real);
                 let sd = low_half(self.allocator.temporary(Registers::REAL, Registers::NONE).real());
                 let truncate = op == RealOp::Truncate;
                 self.emit(if op == RealOp::ToSingle {
@@ -185,18 +189,19 @@ impl Emitter<'_> {
                 });
                 Inst::WordFromSingle { rt: self.result(inst, &[]).core(), sm: sd }
             }
+            _ => unreachable!("{inst:?} has the wrong number of operands"),
         };
         self.emit(instruction);
     }
 
     /// The instruction overwrites its accumulator, so where that lives on, the product is computed apart.
-    fn accumulate(&mut self, subtract: bool, inst: &ir::Inst) {
-        let [sum, dn, dm] = [0, 1, 2].map(|index| self.allocator.operand(inst.args[index], Registers::NONE));
-        let (dn, dm) = (dn.real(), dm.real());
-        if !self.allocator.is_live_after(0) {
+    fn accumulate(&mut self, inst: &ir::Inst, subtract: bool, sum: Value, factors: [Value; 2]) {
+        let (survives, sum) = (self.allocator.survives(inst, sum), self.allocator.operand(sum, Registers::NONE));
+        let [dn, dm] = factors.map(|factor| self.allocator.real(factor));
+        if !survives {
             self.allocator.advance(&inst.args, &inst.results);
             self.allocator.release(&inst.args);
-            self.allocator.define_in(inst.results[0], sum);
+            self.allocator.define_in(inst.result(), sum);
             return self.emit(Inst::Real {
                 op: if subtract { isa::RealOp::Mls } else { isa::RealOp::Mla },
                 dd: sum.real(),
@@ -211,22 +216,22 @@ impl Emitter<'_> {
     }
 
     /// Loads the operands of a test, and returns the instruction that compares them.
-    fn comparison(&mut self, test: Test, args: &[Value]) -> Inst {
+    fn comparison(&mut self, test: Test, left: Value, right: Value) -> Inst {
         if let Test::Real(_) = test {
-            let is_zero = self.function.constant(args[1]) == Some(Constant::Real(0));
+            let is_zero = self.function.constant(right) == Some(Constant::Real(0));
             return Inst::RealCompare {
-                dd: self.allocator.real(args[0]),
-                dm: (!is_zero).then(|| self.allocator.real(args[1])),
+                dd: self.allocator.real(left),
+                dm: (!is_zero).then(|| self.allocator.real(right)),
             };
         }
         let op = if let Test::Bits(_) = test { CompareOp::Tst } else { CompareOp::Cmp };
-        let rn = self.allocator.core(args[0]);
-        let (op, operand) = match self.function.as_int(args[1]).map(|number| number as u32) {
+        let rn = self.allocator.core(left);
+        let (op, operand) = match self.function.as_int(right).map(|number| number as u32) {
             Some(bits) if is_modified_immediate(bits) => (op, Operand::Imm(bits)),
             Some(bits) if op == CompareOp::Cmp && is_modified_immediate(bits.wrapping_neg()) => {
                 (CompareOp::Cmn, Operand::Imm(bits.wrapping_neg()))
             }
-            _ => (op, Operand::Reg(self.allocator.core(args[1]))),
+            _ => (op, Operand::Reg(self.allocator.core(right))),
         };
         Inst::Compare { op, rn, operand }
     }
@@ -239,9 +244,9 @@ impl Emitter<'_> {
     }
 
     /// Emits what a branch on the test needs, and returns what that then depends on.
-    pub fn test(&mut self, test: Test, args: &[Value]) -> machine::Test {
-        let comparison = self.comparison(test, args);
-        self.allocator.advance(args, &[]);
+    pub fn test(&mut self, test: Test, left: Value, right: Value) -> machine::Test {
+        let comparison = self.comparison(test, left, right);
+        self.allocator.advance(&[left, right], &[]);
         match (comparison, test.cond()) {
             (Inst::Compare { op: CompareOp::Cmp, rn, operand: Operand::Imm(0) }, cond @ (Cond::Eq | Cond::Ne)) => {
                 machine::Test::Zero { zero: cond == Cond::Eq, register: rn }
@@ -253,8 +258,8 @@ impl Emitter<'_> {
         }
     }
 
-    fn flag(&mut self, test: Test, inst: &ir::Inst) {
-        let (comparison, rd) = (self.comparison(test, &inst.args), self.result(inst, &[]).core());
+    fn flag(&mut self, inst: &ir::Inst, test: Test, left: Value, right: Value) {
+        let (comparison, rd) = (self.comparison(test, left, right), self.result(inst, &[]).core());
         self.set_flags(comparison);
         for (cond, value) in [(test.cond(), 1), (test.cond().inverse(), 0)] {
             self.emit(Action::If(cond, Inst::Mov { flags: ANY, rd, operand: Operand::Imm(value) }));

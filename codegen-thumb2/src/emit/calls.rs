@@ -4,11 +4,13 @@ use super::emitter::Emitter;
 use crate::abi::c_call::{self, Place};
 use crate::abi::registers::{ARGUMENTS, EXTRA, SCRATCH};
 use crate::abi::{WORD, descriptor, node, runtime};
-use crate::ir::{self, CCall, Callee, Exit, ExitKind, Symbol, Value, Width};
+use crate::ir::{self, CCall, Callee, Exit, ExitKind, ExitView, Symbol, Value, Width};
 use crate::isa::{Address, AluOp, Cells, Direction, Flags, Inst, Operand, Reg, RegSet, WRITEBACK_REACH};
 use crate::machine::{self, Action, Call, Test};
 use crate::object::Word;
-use crate::regalloc::{Location, Places, Register, Registers, State, place_c_arguments, place_values};
+use crate::regalloc::{
+    Location, Places, Register, Registers, State, place_c_arguments, place_values, split_c_arguments,
+};
 
 /// Where [`runtime::CALL_C`] takes the function, and [`runtime::CALL_UPDATE`] the code.
 const C_FUNCTION: Reg = Reg::R4;
@@ -68,19 +70,19 @@ impl Emitter<'_> {
         }
     }
 
-    pub fn call(&mut self, callee: Callee, inst: &ir::Inst) {
-        self.allocator.advance(&inst.args, &inst.results);
+    pub fn call(&mut self, callee: Callee, args: &[Value], results: &[Value]) {
+        self.allocator.advance(args, results);
         let is_leaf = match callee {
-            Callee::C(call) => return self.call_c(call, inst),
+            Callee::C(call) => return self.call_c(call, args, results),
             Callee::Routine(routine) => routine.is_leaf(),
             _ => false,
         };
         let kept = if is_leaf { Registers::of_core(c_call::KEPT) | Registers::REAL } else { Registers::NONE };
-        let placement = place_values(self.function, &inst.args);
+        let placement = place_values(self.function, args);
         let waiting = self.allocator.plan_call(kept, placement.area > 0);
-        let (depth, passed) = (waiting.depth, placement.on_top_of(waiting.depth, &inst.args));
-        let reads = self.allocator.pass(waiting, &inst.args, &passed, depth + placement.area).into();
-        let callee = match self.way_to(callee, inst.args.len()) {
+        let (depth, passed) = (waiting.depth, placement.on_top_of(waiting.depth, args));
+        let reads = self.allocator.pass(waiting, args, &passed, depth + placement.area).into();
+        let callee = match self.way_to(callee, args.len()) {
             Way::Symbol(symbol) => machine::Callee::Symbol(symbol),
             Way::Through(register, offset) => {
                 self.emit(Inst::load(register, Address::Offset(register, offset)));
@@ -89,28 +91,29 @@ impl Emitter<'_> {
         };
         self.allocator.note_depth(depth);
         let map = (!is_leaf).then(|| self.allocator.frame_map(&[]));
-        self.receive(&inst.results);
+        self.receive(results);
         self.emit(Call { callee, reads, map, frame: Some(self.frame_shape()) });
     }
 
     /// Emits an exit from the function, up to the jump.
     pub fn leave(&mut self, exit: &Exit) -> machine::Exit {
-        let args = &exit.args[..];
-        let way = match exit.kind {
-            ExitKind::Return => return self.return_values(args),
-            ExitKind::Unreachable => return machine::Exit::default(),
-            ExitKind::Stop(failure) => return self.stop(self.target.symbols.failure(failure)),
-            ExitKind::TailCall(callee) => {
+        let way = match (exit.view(), exit.kind) {
+            (ExitView::Return { results }, _) => return self.return_values(results),
+            (ExitView::Stop, ExitKind::Stop(failure)) => return self.stop(self.target.symbols.failure(failure)),
+            (ExitView::Stop, _) => return machine::Exit::default(),
+            (ExitView::TailCall { callee, args }, _) => {
                 self.leave_frame(args, None);
                 self.way_to(callee, args.len())
             }
-            ExitKind::TailEvaluate => return self.tail_evaluate(args),
-            ExitKind::TailUpdate => {
-                self.leave_frame(args, None);
+            (ExitView::TailEvaluate { node }, _) => return self.tail_evaluate(node),
+            (ExitView::TailUpdate { node, root }, _) => {
+                self.leave_frame(&[node, root], None);
                 Way::Symbol(self.routine(runtime::EVALUATE_UPDATE))
             }
-            ExitKind::TailCallUpdate(callee) => return self.tail_call_update(callee, args),
-            ExitKind::Jump | ExitKind::Branch(_) | ExitKind::Switch { .. } => unreachable!("it stays in the function"),
+            (ExitView::TailCallUpdate { callee, args, root }, _) => return self.tail_call_update(callee, args, root),
+            (ExitView::Jump { .. } | ExitView::Branch { .. } | ExitView::Switch { .. }, _) => {
+                unreachable!("it stays in the function")
+            }
         };
         self.leave_by(match way {
             Way::Symbol(symbol) => machine::Way::Symbol(symbol),
@@ -125,8 +128,7 @@ impl Emitter<'_> {
         machine::Exit::Leave { way, reads: self.allocator.state().occupied().into() }
     }
 
-    fn tail_call_update(&mut self, callee: Callee, args: &[Value]) -> machine::Exit {
-        let (&root, args) = args.split_last().expect("there is a root");
+    fn tail_call_update(&mut self, callee: Callee, args: &[Value], root: Value) -> machine::Exit {
         self.leave_frame(args, Some(root));
         match self.way_to(callee, args.len()) {
             Way::Symbol(symbol) => self.emit(Action::Constant(UPDATING_CODE, Word::Address(symbol, 0))),
@@ -144,8 +146,8 @@ impl Emitter<'_> {
         self.allocator.shuffle(&target);
     }
 
-    fn tail_evaluate(&mut self, args: &[Value]) -> machine::Exit {
-        self.leave_frame(args, None);
+    fn tail_evaluate(&mut self, node: Value) -> machine::Exit {
+        self.leave_frame(&[node], None);
         let [header, spare] = [ARGUMENTS[1], ARGUMENTS[2]].map(Register::of_core);
         self.load_header(header, Register::R0);
         let evaluated = self.test_bit(header.core(), node::EVALUATED_BIT, Some(spare));
@@ -177,15 +179,15 @@ impl Emitter<'_> {
 
     /// Calls C with `sp` aligned. Meanwhile `r11` points at the Clean frame, whose top slots hold the results that
     /// come through pointers, and the arguments that have yet to be copied to the aligned stack.
-    fn call_c(&mut self, call: CCall, inst: &ir::Inst) {
-        let assignment = place_c_arguments(self.function, call, inst);
-        let (returned, outputs) = inst.results.split_at(call.returned.into());
-        let (passed, address) = inst.args.split_at(inst.args.len() - usize::from(call.function.is_none()));
+    fn call_c(&mut self, call: CCall, args: &[Value], results: &[Value]) {
+        let assignment = place_c_arguments(self.function, call, args, results);
+        let (returned, outputs) = results.split_at(call.returned.into());
+        let (passed, address) = split_c_arguments(call, args);
         let kept_reals = Registers::REAL - Registers::below(Register::of_real(c_call::FIRST_KEPT_REAL));
         let kept = (Registers::of_core(c_call::KEPT) | kept_reals) - Register::of_core(EXTRA);
         let kept = if call.reenters {
             Registers::NONE
-        } else if address.is_empty() {
+        } else if address.is_none() {
             kept
         } else {
             kept - Register::of_core(C_FUNCTION)
@@ -211,8 +213,8 @@ impl Emitter<'_> {
             };
             places.push((location, value));
         }
-        places.extend(address.iter().map(|&address| (Location::Register(Register::of_core(C_FUNCTION)), address)));
-        self.allocator.pass(waiting, &inst.args, &places, depth);
+        places.extend(address.map(|address| (Location::Register(Register::of_core(C_FUNCTION)), address)));
+        self.allocator.pass(waiting, args, &places, depth);
 
         self.align_stack(assignment.stack_bytes);
         staged.into_iter().for_each(|(slot, value, place)| self.pass_slot(slot, value, place));

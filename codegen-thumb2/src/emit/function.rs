@@ -136,22 +136,23 @@ impl Walk<'_> {
     }
 
     fn exit(&mut self, block: Block, exit: &Exit) -> machine::Exit {
-        let (emitter, label) = (&mut self.emitter, |position: usize| label_of(exit.targets[position]));
-        let branch = match exit.kind {
-            ExitKind::Jump => {
-                match &self.starts[exit.targets[0]] {
-                    Some(entry) => emitter.allocator.jump_to(exit.targets[0], &exit.args, entry),
+        let emitter = &mut self.emitter;
+        let branch = match (exit.view(), exit.kind) {
+            (ExitView::Jump { target, args }, _) => {
+                match &self.starts[target] {
+                    Some(entry) => emitter.allocator.jump_to(target, args, entry),
                     None => self.ends[block] = Some(emitter.allocator.take_state()),
                 }
-                return machine::Exit::Jump(label(0));
+                return machine::Exit::Jump(label_of(target));
             }
-            ExitKind::Branch(test) => {
-                machine::Exit::Branch { test: emitter.test(test, &exit.args), taken: label(0), otherwise: label(1) }
+            (ExitView::Branch { test, left, right, holds, fails }, _) => {
+                let test = emitter.test(test, left, right);
+                machine::Exit::Branch { test, taken: label_of(holds), otherwise: label_of(fails) }
             }
-            ExitKind::Switch { table } => {
+            (ExitView::Switch { index }, ExitKind::Switch { table }) => {
                 let positions = emitter.function.tables[table as usize].iter();
-                let targets = positions.map(|&position| label(position as usize)).collect();
-                machine::Exit::Switch { index: emitter.allocator.core(exit.args[0]), targets }
+                let targets = positions.map(|&position| label_of(exit.targets[position as usize])).collect();
+                machine::Exit::Switch { index: emitter.allocator.core(index), targets }
             }
             _ => return emitter.leave(exit),
         };
@@ -163,22 +164,22 @@ impl Walk<'_> {
 
 impl Emitter<'_> {
     fn inst(&mut self, inst: &Inst) {
-        match inst.op {
-            Op::Guard(test, failure) => {
+        match inst.view() {
+            View::Guard { test, failure, left, right } => {
                 // Loading the operands may change the frame, so that comes first.
-                let fails = self.test(test.inverse(), &inst.args);
+                let fails = self.test(test.inverse(), left, right);
                 let failure = self.failure(self.target.symbols.failure(failure));
                 self.emit(Action::Guard(fails, failure));
             }
-            Op::Call(callee) => self.call(callee, inst),
-            Op::Evaluate => self.evaluate(inst),
-            Op::CheckHeap => self.check_heap(),
-            Op::Keep => self.allocator.advance(&inst.args, &[]),
-            Op::AllocateRow(words) => self.allocate(words.into(), inst),
-            Op::ReadMany(offset) => self.read_row(offset, inst),
-            Op::WriteMany(offset) => self.write_row(offset, inst),
-            Op::Read(access) => self.read(access, inst),
-            Op::Write(access) => self.write(access, inst),
+            View::Call { callee, args } => self.call(callee, args, &inst.results),
+            View::Evaluate { node } => self.evaluate(inst, node),
+            View::CheckHeap => self.check_heap(),
+            View::Keep { node } => self.allocator.advance(&[node], &[]),
+            View::AllocateRow { words, values } => self.allocate(inst, words.into(), values),
+            View::ReadMany { base, offset } => self.read_row(inst, base, offset),
+            View::WriteMany { base, offset, values } => self.write_row(inst, base, offset, values),
+            View::Read { access, base, index } => self.read(inst, access, base, index),
+            View::Write { access, base, index, value } => self.write(inst, access, base, index, value),
             _ => self.compute(inst),
         }
     }

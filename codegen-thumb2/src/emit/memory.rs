@@ -70,22 +70,21 @@ impl Emitter<'_> {
         }
     }
 
-    pub fn read(&mut self, access: Access, inst: &ir::Inst) {
-        let (base, index) = self.address(access, &inst.args);
+    pub fn read(&mut self, inst: &ir::Inst, access: Access, base: Value, index: Option<Value>) {
+        let (base, index) = self.address(access, base, index);
         let register = self.result(inst, &[]);
         self.access(Direction::Load, register, access, base, index);
     }
 
-    pub fn write(&mut self, access: Access, inst: &ir::Inst) {
-        let (base, index) = self.address(access, &inst.args);
-        let register = self.allocator.operand(inst.args[inst.args.len() - 1], Registers::NONE);
+    pub fn write(&mut self, inst: &ir::Inst, access: Access, base: Value, index: Option<Value>, value: Value) {
+        let (base, index) = self.address(access, base, index);
+        let register = self.allocator.operand(value, Registers::NONE);
         self.allocator.advance(&inst.args, &[]);
         self.access(Direction::Store, register, access, base, index);
     }
 
-    fn address(&mut self, access: Access, args: &[Value]) -> (Reg, Option<Reg>) {
-        let base = self.allocator.core(args[0]);
-        let index = (access.stride != 0).then(|| self.allocator.core(args[1]));
+    fn address(&mut self, access: Access, base: Value, index: Option<Value>) -> (Reg, Option<Reg>) {
+        let (base, index) = (self.allocator.core(base), index.map(|index| self.allocator.core(index)));
         if index.is_none() || access.offset == 0 {
             return (base, index);
         }
@@ -104,8 +103,8 @@ impl Emitter<'_> {
         }
     }
 
-    pub fn read_row(&mut self, mut offset: i32, inst: &ir::Inst) {
-        let base = self.allocator.operand(inst.args[0], Registers::NONE);
+    pub fn read_row(&mut self, inst: &ir::Inst, base: Value, mut offset: i32) {
+        let base = self.allocator.operand(base, Registers::NONE);
         let mut registers: SmallVec<[Register; 4]> = SmallVec::from_slice(&[self.result(inst, &[])]);
         for &result in &inst.results[1..] {
             let ascending = Registers::above(registers[registers.len() - 1]);
@@ -125,16 +124,16 @@ impl Emitter<'_> {
         last.inspect(|(piece, offset)| self.transfer_piece(Direction::Load, piece, base.core(), *offset));
     }
 
-    pub fn write_row(&mut self, offset: i32, inst: &ir::Inst) {
-        let base = self.allocator.operand(inst.args[0], Registers::NONE);
-        self.store_row(Destination::At(base.core(), offset), inst, 1, 0, base.into());
+    pub fn write_row(&mut self, inst: &ir::Inst, base: Value, offset: i32, values: &[Value]) {
+        let base = self.allocator.operand(base, Registers::NONE);
+        self.store_row(Destination::At(base.core(), offset), inst, values, 0, base.into());
         self.allocator.advance(&inst.args, &[]);
     }
 
-    pub fn allocate(&mut self, words: u32, inst: &ir::Inst) {
-        let padding = WORD * (words - self.function.words(&inst.args)) as i32;
+    pub fn allocate(&mut self, inst: &ir::Inst, words: u32, values: &[Value]) {
+        let padding = WORD * (words - self.function.words(values)) as i32;
         // Taking the address first is shorter, unless the result should end up where an operand is now.
-        let (wanted, free) = (self.allocator.hint_for_result(inst.args.len()), self.allocator.free(Registers::CORE));
+        let (wanted, free) = (self.allocator.hint_for_result(inst), self.allocator.free(Registers::CORE));
         let early = match wanted {
             Some(wanted) => free.contains(wanted).then_some(wanted),
             None => free.prefer(Registers::LOW).highest().filter(|_| free.len() > 1),
@@ -144,11 +143,11 @@ impl Emitter<'_> {
             self.allocator.lock(register);
             self.allocator.add_constant(register.core(), HEAP, 0);
         }
-        self.store_row(Destination::Heap, inst, 0, padding, early.into_iter().collect());
+        self.store_row(Destination::Heap, inst, values, padding, early.into_iter().collect());
         match early {
             Some(register) => {
                 self.allocator.advance(&inst.args, &inst.results);
-                self.allocator.define_in(inst.results[0], register);
+                self.allocator.define_in(inst.result(), register);
             }
             None => {
                 let register = self.result(inst, &[]);
@@ -157,18 +156,19 @@ impl Emitter<'_> {
         }
     }
 
-    /// Stores an instruction's arguments from `first` on in a row, as many at a time as there are registers for.
+    /// Stores `values`, the instruction's last arguments, in a row, as many at a time as there are registers for.
     /// The `pinned` registers stay locked.
     fn store_row(
         &mut self,
         mut destination: Destination,
         inst: &ir::Inst,
-        first: usize,
+        values: &[Value],
         padding: i32,
         pinned: Registers,
     ) {
-        let (mut batch, mut stored): (SmallVec<[Register; 8]>, _) = (SmallVec::new(), first);
-        for (index, &value) in inst.args.iter().enumerate().skip(first) {
+        let (mut batch, mut stored): (SmallVec<[Register; 8]>, _) = (SmallVec::new(), 0);
+        let first_argument = inst.args.len() - values.len();
+        for (index, &value) in values.iter().enumerate() {
             let (class, is_undefined) =
                 (Registers::class(self.function.ty(value)), self.function.constant(value) == Some(Constant::Undefined));
             let roomy = if self.target.favours_size() { class & (Registers::LOW | Registers::REAL) } else { class };
@@ -180,15 +180,16 @@ impl Emitter<'_> {
                 self.allocator.unlock_all_but(pinned);
                 // What has been stored and dies here makes room for the rest.
                 for done in std::mem::replace(&mut stored, index)..index {
-                    if !self.allocator.is_live_after(done) && !inst.args[index..].contains(&inst.args[done]) {
-                        self.allocator.forget(inst.args[done]);
+                    if !self.allocator.is_live_after(first_argument + done) && !values[index..].contains(&values[done])
+                    {
+                        self.allocator.forget(values[done]);
                     }
                 }
             }
             if !is_undefined {
                 // One instruction can store registers that ascend.
                 let after = batch.last().map_or(class, |&last| Registers::above(last));
-                let next = inst.args.get(index + 1).and_then(|&next| self.allocator.state().register_of(next));
+                let next = values.get(index + 1).and_then(|&next| self.allocator.state().register_of(next));
                 batch.push(
                     self.allocator.passing_operand(value, next.map_or(after, |next| after & Registers::below(next))),
                 );

@@ -23,7 +23,7 @@ pub fn emit(mut program: Program, options: &Options) -> Object {
     let boxes = data::name_boxes(&mut program, &reachable);
     let target = Target { symbols: &program.symbols, options, boxes: &boxes, near_cons: &FxHashMap::default() };
     let data = data::lay_out(target, &reachable);
-    let near_cons = if std::env::var("NONEAR").is_ok() { FxHashMap::default() } else { data::near_cons(target, &data) };
+    let near_cons = data::near_cons(target, &data);
     let target = Target { near_cons: &near_cons, ..target };
     let functions: Vec<_> =
         program.functions.iter_mut().filter_map(|(symbol, slot)| Some((symbol, slot.take()?))).collect();

@@ -62,27 +62,27 @@ impl Emitter<'_> {
         self.allocator.restore(pushed);
     }
 
-    pub fn evaluate(&mut self, inst: &ir::Inst) {
+    pub fn evaluate(&mut self, inst: &ir::Inst, thunk: Value) {
         let holds_reals = self
             .allocator
             .state()
             .held()
             .any(|(register, value)| register.is_real() && self.function.constant(value).is_none());
         if self.target.favours_size() && !holds_reals {
-            return self.evaluate_by_call(inst);
+            return self.evaluate_by_call(inst, thunk);
         }
         let (node, wants_header) =
-            (self.allocator.operand(inst.args[0], Registers::NONE), self.allocator.is_live_after(1));
+            (self.allocator.operand(thunk, Registers::NONE), self.allocator.is_result_used(inst));
         self.allocator.advance(&inst.args, &inst.results);
         let header = match wants_header {
-            true => self.allocator.define_avoiding(inst.results[0], Register::R0),
+            true => self.allocator.define_avoiding(inst.result(), Register::R0),
             false => self.allocator.temporary(Registers::CORE - Register::R0, Registers::NONE),
         };
         self.load_header(header, node);
         let spare = self.allocator.free(Registers::LOW).lowest();
         let evaluated = self.test_bit(header.core(), node::EVALUATED_BIT, spare);
         self.detour(evaluated.inverse(), Purpose::Evaluate, Registers::only(node) | header, |emitter| {
-            emitter.enter_thunk(inst.args[0], node, header, wants_header);
+            emitter.enter_thunk(thunk, node, header, wants_header);
         });
     }
 
@@ -106,15 +106,15 @@ impl Emitter<'_> {
         });
     }
 
-    fn evaluate_by_call(&mut self, inst: &ir::Inst) {
+    fn evaluate_by_call(&mut self, inst: &ir::Inst, thunk: Value) {
         self.allocator.vacate_link_register();
         let (mut node, wants_header) =
-            (self.allocator.operand(inst.args[0], Registers::NONE), self.allocator.is_live_after(1));
+            (self.allocator.operand(thunk, Registers::NONE), self.allocator.is_result_used(inst));
         if !VALUES.contains(node.core()) {
             self.allocator.clear(node);
             self.allocator.unlock_all_but(Registers::NONE);
             node = self.allocator.temporary(Registers::of_core(VALUES), Registers::NONE);
-            self.allocator.load(node, inst.args[0]);
+            self.allocator.load(node, thunk);
         }
         self.allocator.drop_constants();
         let needed = self.allocator.state().occupied() | node;

@@ -9,7 +9,6 @@ use crate::isa::Shift;
 
 /// See [`Op`]. A node's *contents* are its header, and then its fields.
 #[derive(Clone, Copy)]
-#[expect(dead_code, reason = "the emitter reads some operands by position")]
 pub enum View<'a> {
     Int {
         op: IntOp,
@@ -276,7 +275,6 @@ fn index_of(access: Access, operands: &[Value]) -> Option<Option<Value>> {
 
 /// See [`ExitKind`].
 #[derive(Clone, Copy)]
-#[expect(dead_code, reason = "the emitter reads some operands by position")]
 pub enum ExitView<'a> {
     Jump { target: Block, args: &'a [Value] },
     Branch { test: Test, left: Value, right: Value, holds: Block, fails: Block },

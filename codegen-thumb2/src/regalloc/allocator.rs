@@ -138,9 +138,24 @@ impl<'a> Allocator<'a> {
         self.future(value).is_live()
     }
 
-    /// What becomes of argument `index` of the current instruction, or of a result if counted on. Before the release.
+    /// What becomes of the current instruction's operand with this index, arguments first. Before advancing.
+    fn upcoming(&self, index: usize) -> Future {
+        self.scan.upcoming[self.scan.upcoming.len() - 1 - index]
+    }
+
+    /// Whether the current instruction's argument with this index lives on. Before advancing.
     pub fn is_live_after(&self, index: usize) -> bool {
-        self.scan.upcoming[self.scan.upcoming.len() - 1 - index].is_live()
+        self.upcoming(index).is_live()
+    }
+
+    /// Whether an argument of the current instruction lives on. Before advancing.
+    pub fn survives(&self, inst: &Inst, arg: Value) -> bool {
+        self.is_live_after(inst.args.iter().position(|&other| other == arg).expect("it is an argument"))
+    }
+
+    /// Whether the result of the current instruction is used. Before advancing.
+    pub fn is_result_used(&self, inst: &Inst) -> bool {
+        self.upcoming(inst.args.len()).is_live()
     }
 
     pub(super) fn next_call(&self) -> u32 {
@@ -262,9 +277,9 @@ impl<'a> Allocator<'a> {
         self.resolve(future.hint).filter(|_| future.hinted_at <= self.next_call())
     }
 
-    /// Where the result of the current instruction, which has so many arguments, is wanted. Before advancing.
-    pub fn hint_for_result(&self, arguments: usize) -> Option<Register> {
-        let future = self.scan.upcoming[self.scan.upcoming.len() - 1 - arguments];
+    /// Where the result of the current instruction is wanted. Before advancing.
+    pub fn hint_for_result(&self, inst: &Inst) -> Option<Register> {
+        let future = self.upcoming(inst.args.len());
         self.resolve(future.hint).filter(|_| future.hinted_at <= self.next_call())
     }
 

@@ -45,13 +45,21 @@ pub fn place_values(function: &Function, values: &[Value]) -> Placement {
     placement
 }
 
+/// What a C function gets, and its address if the call does not name it.
+pub fn split_c_arguments(call: CCall, args: &[Value]) -> (&[Value], Option<Value>) {
+    match (call.function, args) {
+        (None, [passed @ .., address]) => (passed, Some(*address)),
+        _ => (args, None),
+    }
+}
+
 /// The places of a C call's arguments, and then of the pointers to the results that do not come in registers.
-pub fn place_c_arguments(function: &Function, call: CCall, inst: &Inst) -> Assignment {
-    let passed = &inst.args[..inst.args.len() - usize::from(call.function.is_none())];
+pub fn place_c_arguments(function: &Function, call: CCall, args: &[Value], results: &[Value]) -> Assignment {
+    let (passed, _) = split_c_arguments(call, args);
     let classes = function.types(passed).enumerate().map(|(index, ty)| match ty {
         Type::Real => Class::Double,
         _ if call.singles.unbounded_shr(index as u32) & 1 != 0 => Class::Single,
         _ => Class::Word,
     });
-    c_call::assign(classes.chain(inst.results[call.returned.into()..].iter().map(|_| Class::Word)))
+    c_call::assign(classes.chain(results[call.returned.into()..].iter().map(|_| Class::Word)))
 }

@@ -70,7 +70,7 @@ impl Allocator<'_> {
     /// The values that may be in registers at the head of a loop. Those that it only carries through make room.
     fn registers_in_loop(&self, the_loop: &Loop, live: &[LiveValue]) -> SmallVec<[Value; 12]> {
         let ops = || the_loop.blocks.iter().flat_map(|&block| &self.function[block].insts).map(|inst| inst.op);
-        let calls = ops().any(|op| matches!(op, Op::Call(_)));
+        let calls = ops().any(Op::is_call);
         let loses_lr = self.target.favours_size() && ops().any(Op::is_safepoint);
         let return_address = self.liveness.return_address;
         let is_idle = |live: &&LiveValue| live.distance >= FAR;

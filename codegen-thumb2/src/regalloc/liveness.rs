@@ -95,7 +95,7 @@ impl Liveness {
         for (block, data) in function.blocks.iter().rev() {
             let onward =
                 data.exit.targets.iter().all(|&target| cold[target] || target > block && blocks[target].must_call);
-            let calls = data.insts.iter().any(|inst| matches!(inst.op, Op::Call(_)));
+            let calls = data.insts.iter().any(|inst| inst.op.is_call());
             (blocks[block].cold, blocks[block].must_call) =
                 (cold[block], calls || onward && !data.exit.targets.is_empty());
         }
@@ -147,9 +147,9 @@ impl Liveness {
         let (data, mut counter) = (&function[block], Counter { function, live: [0; 2], most: [0; 2] });
         let end = data.insts.len() as u32;
         self.start_from_successors(function, block, scan, &mut counter);
-        let hints = match data.exit.kind {
-            ExitKind::Jump => function[data.exit.targets[0]].params.iter().map(|&param| Hint::With(param)).collect(),
-            ExitKind::Branch(_) | ExitKind::Switch { .. } => SmallVec::new(),
+        let hints = match data.exit.view() {
+            ExitView::Jump { target, .. } => function[target].params.iter().map(|&param| Hint::With(param)).collect(),
+            ExitView::Branch { .. } | ExitView::Switch { .. } => SmallVec::new(),
             _ => argument_hints(function, &data.exit.args),
         };
         scan.read(end, &data.exit.args, &hints, &mut counter);
@@ -164,13 +164,13 @@ impl Liveness {
             }
             let hints = match inst.op {
                 Op::Call(Callee::C(call)) => {
-                    place_c_arguments(function, call, inst).places.iter().map(c_hint).collect()
+                    place_c_arguments(function, call, &inst.args, &inst.results).places.iter().map(c_hint).collect()
                 }
                 Op::Call(_) => argument_hints(function, &inst.args),
                 _ => SmallVec::new(),
             };
             let hints = inherited.map_or(hints, |hint| SmallVec::from_elem(hint, 1));
-            scan.calls.extend(matches!(inst.op, Op::Call(_)).then_some(position));
+            scan.calls.extend(inst.op.is_call().then_some(position));
             scan.read(position, &inst.args, &hints, &mut counter);
         }
         counter.note();

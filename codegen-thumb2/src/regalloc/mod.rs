@@ -21,6 +21,6 @@ mod stack;
 mod state;
 
 pub use allocator::{Allocator, Target};
-pub use convention::{place_c_arguments, place_values};
+pub use convention::{place_c_arguments, place_values, split_c_arguments};
 pub use liveness::Liveness;
 pub use state::{Location, Places, Register, Registers, State};

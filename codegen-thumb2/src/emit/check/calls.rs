@@ -47,33 +47,34 @@ impl Checker<'_> {
     }
 
     fn is_code_of(&self, callee: Callee, args: &[Value], code: &Term) -> bool {
-        match callee {
-            Callee::Direct(symbol) => *code == self.address_of(symbol),
-            Callee::Routine(routine) => *code == self.address_of(self.target.symbols.routine(routine)),
-            Callee::Apply if args.len() > 2 => *code == self.routine(&runtime::apply(args.len() as u32 - 1)),
-            Callee::Apply | Callee::Instance(_) => code.is_reached_from(&self.word(args[0])),
-            Callee::ApplyThroughHeader => code.is_reached_from(&self.word(args[args.len() - 1])),
-            Callee::C(CCall { function: Some(symbol), .. }) => *code == self.address_of(symbol),
-            Callee::C(_) => *code == self.word(args[args.len() - 1]),
+        match (callee, args) {
+            (Callee::Direct(symbol) | Callee::C(CCall { function: Some(symbol), .. }), _) => {
+                *code == self.address_of(symbol)
+            }
+            (Callee::Routine(routine), _) => *code == self.address_of(self.target.symbols.routine(routine)),
+            (Callee::Apply, [_, applied @ ..]) if applied.len() > 1 => {
+                *code == self.routine(&runtime::apply(applied.len() as u32))
+            }
+            (Callee::Apply | Callee::Instance(_), &[function, ..]) => code.is_reached_from(&self.word(function)),
+            (Callee::ApplyThroughHeader, &[.., header]) => code.is_reached_from(&self.word(header)),
+            (Callee::C(_), &[.., address]) => *code == self.word(address),
+            (_, []) => false,
         }
     }
 
     pub(super) fn call(&self, step: Step, code: &Term, map: Option<&FrameLayout>, machine: &mut Machine) -> Verdict {
         machine.forget(Reg::LR);
-        match step {
-            Step::Inst(inst @ &Inst { op: Op::Call(Callee::C(call)), .. }) => {
-                self.call_c(call, inst, code, map, machine)
-            }
-            Step::Inst(inst @ &Inst { op: Op::Call(callee), .. }) => self.call_clean(callee, inst, code, map, machine),
-            Step::Inst(Inst { op: Op::Evaluate, args, .. }) => self.evaluate(self.word(args[0]), code, map, machine),
-            Step::Inst(Inst { op: Op::CheckHeap, .. }) => {
-                expect_code(
-                    code,
-                    [runtime::COLLECT, runtime::CHECK_HEAP].iter().any(|name| *code == self.routine(name)),
-                )?;
+        let Step::Inst(inst) = step else { return expect_code(code, false) };
+        match inst.view() {
+            View::Call { callee: Callee::C(call), .. } => self.call_c(call, inst, code, map, machine),
+            View::Call { callee, .. } => self.call_clean(callee, inst, code, map, machine),
+            View::Evaluate { node } => self.evaluate(self.word(node), code, map, machine),
+            View::CheckHeap => {
+                let collects = [runtime::COLLECT, runtime::CHECK_HEAP].iter().any(|name| *code == self.routine(name));
+                expect_code(code, collects)?;
                 self.collect_saving(VALUES, Registers::REAL, map, machine)
             }
-            _ => Err(format!("a stray call of {code}")),
+            _ => expect_code(code, false),
         }
     }
 
@@ -147,8 +148,10 @@ impl Checker<'_> {
         map: Option<&FrameLayout>,
         machine: &mut Machine,
     ) -> Verdict {
-        let (assignment, low_end) =
-            (place_c_arguments(self.function, call, inst), Machine::stack_pointer(machine.stack.len()));
+        let (assignment, low_end) = (
+            place_c_arguments(self.function, call, &inst.args, &inst.results),
+            Machine::stack_pointer(machine.stack.len()),
+        );
         let sp = machine.core(Reg::SP);
         let has_room = matches!(sp.root, Root::Aligned(offset) if offset + assignment.stack_bytes <= low_end.offset);
         require(has_room, || format!("sp is {sp}, which is not aligned below the frame and the arguments"))?;
@@ -203,24 +206,19 @@ impl Checker<'_> {
             Step::Inst(_) => return expect_code(code, false),
         };
         expect_settled(machine)?;
-        let (mut args, returns) = (&exit.args[..], *code == self.return_address);
-        let is_right = match exit.kind {
-            ExitKind::Return => returns,
-            ExitKind::TailCall(callee) => {
-                args = passed_to(callee, args);
-                self.is_code_of(callee, &exit.args, code)
-            }
-            ExitKind::TailEvaluate => returns || *code == Term::loaded(self.word(args[0])),
-            ExitKind::TailUpdate => *code == self.routine(runtime::EVALUATE_UPDATE),
-            ExitKind::TailCallUpdate(callee) => {
-                let &root = args.split_off_last().expect("there is a root");
+        let returns = *code == self.return_address;
+        let (is_right, args) = match exit.view() {
+            ExitView::Return { results } => (returns, results),
+            ExitView::TailCall { callee, args } => (self.is_code_of(callee, args, code), passed_to(callee, args)),
+            ExitView::TailEvaluate { node } => (returns || *code == Term::loaded(self.word(node)), &exit.args[..]),
+            ExitView::TailUpdate { .. } => (*code == self.routine(runtime::EVALUATE_UPDATE), &exit.args[..]),
+            ExitView::TailCallUpdate { callee, args, root } => {
                 machine.expect(Place::core(EXTRA), &self.word(root))?;
                 let updating = machine.core(ARGUMENTS[runtime::MOST_UPDATING_ARGUMENTS as usize]);
                 expect_code(&updating, self.is_code_of(callee, args, &updating))?;
-                args = passed_to(callee, args);
-                *code == self.routine(runtime::CALL_UPDATE)
+                (*code == self.routine(runtime::CALL_UPDATE), passed_to(callee, args))
             }
-            _ => false,
+            _ => return expect_code(code, false),
         };
         expect_code(code, is_right)?;
         if !returns {

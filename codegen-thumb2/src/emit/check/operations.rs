@@ -33,11 +33,17 @@ pub fn expect_stored(machine: &mut Machine, start: &Address, row: &[Term]) -> Ve
 impl Checker<'_> {
     /// Checks what a branch depends on.
     pub(super) fn expect_tested(&self, step: Step, tested: Term) -> Verdict {
+        let header_of = |node| vec![Term::loaded(self.word(node))];
         let operands = match step {
-            Step::Inst(Inst { op: Op::CheckHeap, .. }) => vec![Root::Heap.into(), Root::HeapLimit.into()],
-            Step::Inst(Inst { op: Op::Evaluate, args, .. })
-            | Step::Exit(Exit { kind: ExitKind::TailEvaluate, args, .. }) => vec![Term::loaded(self.word(args[0]))],
-            Step::Inst(Inst { args, .. }) | Step::Exit(Exit { args, .. }) => self.row(args),
+            Step::Inst(inst) => match inst.view() {
+                View::CheckHeap => vec![Root::Heap.into(), Root::HeapLimit.into()],
+                View::Evaluate { node } => header_of(node),
+                _ => self.row(&inst.args),
+            },
+            Step::Exit(exit) => match exit.view() {
+                ExitView::TailEvaluate { node } => header_of(node),
+                _ => self.row(&exit.args),
+            },
         };
         let inputs = Term::inputs([tested]);
         require(are_operands(&inputs, &operands), || {
@@ -48,32 +54,27 @@ impl Checker<'_> {
     /// Checks an instruction's work, and names its results.
     pub(super) fn conclude(&self, inst: &Inst, results: &[Option<Register>], machine: &mut Machine) -> Verdict {
         self.account_for_stores(inst, machine)?;
-        if !matches!(inst.op, Op::Call(_)) {
+        if !inst.op.is_call() {
             self.name_results(inst, results, machine)?;
         }
         expect_settled(machine)?;
         machine.expect_depth(machine.stack.len())
     }
 
-    /// Where a memory operation starts.
-    fn address(&self, inst: &Inst) -> Option<Address> {
-        let access = match inst.op {
-            Op::Read(access) | Op::Write(access) => access,
-            Op::ReadMany(offset) | Op::WriteMany(offset) => Access::word_at(offset),
-            Op::Evaluate => Access::word_at(0),
-            _ => return None,
-        };
-        let index = (access.stride != 0).then(|| self.word(inst.args[1]));
-        Some(Address { base: self.word(inst.args[0]).plus(access.offset), index })
+    fn address(&self, base: Value, offset: i32, index: Option<Value>) -> Address {
+        Address { base: self.word(base).plus(offset), index: index.map(|index| self.word(index)) }
     }
 
     fn account_for_stores(&self, inst: &Inst, machine: &mut Machine) -> Verdict {
-        match (inst.op, self.address(inst)) {
-            (Op::Write(_) | Op::WriteMany(_), Some(address)) => {
-                expect_stored(machine, &address, &self.row(&inst.args[1 + usize::from(address.index.is_some())..]))
+        match inst.view() {
+            View::Write { access, base, index, value } => {
+                expect_stored(machine, &self.address(base, access.offset, index), &self.words(value))
             }
-            (Op::AllocateRow(words), _) => {
-                let (heap, mut row) = (Term::from(Root::Heap), self.row(&inst.args));
+            View::WriteMany { base, offset, values } => {
+                expect_stored(machine, &self.address(base, offset, None), &self.row(values))
+            }
+            View::AllocateRow { words, values } => {
+                let (heap, mut row) = (Term::from(Root::Heap), self.row(values));
                 row.resize(words.into(), Term::default());
                 machine.expect(Place::core(HEAP), &heap.plus(WORD * i32::from(words)))?;
                 machine.assume(Place::core(HEAP), heap.clone());
@@ -85,18 +86,23 @@ impl Checker<'_> {
 
     /// The words of the results, for an instruction that only moves words or adds a constant.
     fn exact_results(&self, inst: &Inst) -> Option<Vec<Term>> {
-        if let Some(address) = self.address(inst) {
+        let loaded = |address: Address| {
             let words = 0..self.function.words(&inst.results) as i32;
-            return Some(words.map(|word| Term::loaded(address.plus(WORD * word))).collect());
-        }
-        let moved = |number: i32| vec![self.word(inst.args[0]).plus(number)];
-        match inst.op {
-            Op::AllocateRow(_) => Some(vec![Root::Heap.into()]),
-            Op::Hold | Op::Expose | Op::Forge | Op::Real(RealOp::Join | RealOp::Low) => Some(self.row(&inst.args)),
-            Op::Real(RealOp::High) => Some(self.row(&inst.args).split_off(1)),
-            Op::Address(offset) => Some(moved(offset)),
-            Op::Int(IntOp::Add) => self.function.as_int(inst.args[1]).map(moved),
-            Op::Int(IntOp::Sub) => self.function.as_int(inst.args[1]).map(i32::wrapping_neg).map(moved),
+            Some(words.map(|word| Term::loaded(address.plus(WORD * word))).collect())
+        };
+        let moved = |word, number: i32| Some(vec![self.word(word).plus(number)]);
+        match inst.view() {
+            View::Read { access, base, index } => loaded(self.address(base, access.offset, index)),
+            View::ReadMany { base, offset } => loaded(self.address(base, offset, None)),
+            View::Evaluate { node } => loaded(self.address(node, 0, None)),
+            View::AllocateRow { .. } => Some(vec![Root::Heap.into()]),
+            View::Hold { constant } => Some(self.words(constant).into_vec()),
+            View::Expose { node: word } | View::Forge { address: word } => moved(word, 0),
+            View::Real { op: RealOp::Join | RealOp::Low, operands } => Some(self.row(operands)),
+            View::Real { op: RealOp::High, operands } => Some(self.row(operands).split_off(1)),
+            View::Address { base, offset } => moved(base, offset),
+            View::Int { op: IntOp::Add, left, right } => moved(left, self.function.as_int(right)?),
+            View::Int { op: IntOp::Sub, left, right } => moved(left, self.function.as_int(right)?.wrapping_neg()),
             _ => None,
         }
     }
