@@ -22,6 +22,21 @@ fn every_shape_gives_its_result() {
 }
 
 #[test]
+fn a_table_of_20000_calls_has_small_maps_that_survive_collections() {
+    const CALLS: i32 = 20_000;
+    const MOST_BYTES_A_CALL: usize = 200;
+    for name in ["table of Ints", "strict list of calls", "nodes and Ints from calls", "calls on the oldest results"] {
+        let shape = SHAPES.iter().find(|shape| shape.name == name).unwrap();
+        let sample = (shape.of_size)(CALLS);
+        let sandbox = Sandbox::with("main.abc", sample.abc);
+        prints(&mut sandbox.tool("run -O1 --verify main.abc -- -h 1m"), sample.result);
+        sandbox.tool("compile -O1 main.abc -o main.o").assert().success();
+        let bytes = sandbox.read("main.o").len();
+        assert!(bytes < MOST_BYTES_A_CALL * CALLS as usize, "{name} takes {bytes} bytes");
+    }
+}
+
+#[test]
 fn a_frame_does_not_reach_past_the_guard_of_the_stack() {
     const ELEMENTS: usize = 60_000;
     // One path saves a list on top of all elements. The other, which runs, must put its own list in that slot.

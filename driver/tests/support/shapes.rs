@@ -13,11 +13,16 @@ pub struct Shape {
     pub largest: i32,
 }
 
-pub const SHAPES: [Shape; 10] = [
+pub const SHAPES: [Shape; 15] = [
     Shape { name: "list of constants", of_size: constant_list, largest: 100_000 },
     Shape { name: "list of thunks", of_size: thunk_list, largest: 100_000 },
     Shape { name: "list from a deep stack", of_size: deep_list, largest: 100_000 },
     Shape { name: "array", of_size: array, largest: 100_000 },
+    Shape { name: "table of Ints", of_size: table_of_ints, largest: 100_000 },
+    Shape { name: "table of Reals", of_size: table_of_reals, largest: 100_000 },
+    Shape { name: "strict list of calls", of_size: strict_list, largest: 100_000 },
+    Shape { name: "nodes and Ints from calls", of_size: mixed_results, largest: 100_000 },
+    Shape { name: "calls on the oldest results", of_size: oldest_first, largest: 30_000 },
     Shape { name: "branches that join", of_size: branches, largest: 100_000 },
     Shape { name: "guards", of_size: guards, largest: 100_000 },
     Shape { name: "evaluations", of_size: evaluations, largest: 100_000 },
@@ -96,6 +101,65 @@ fn array(size: i32) -> Sample {
     let updates = each(size, |n| format!(" pushI {}\n update _ 1 0\n", size - n));
     let select = format!(" pushI {}\n select _ 1 0\n jsr_eval 0\n pushI_a 0\n pop_a 1\n", size / 2);
     sample(&[&each(size, thunk_for_seed_plus), &create, &updates, &select, RETURN_INT], SEED + size / 2 + 1)
+}
+
+/// Functions that are too recursive to inline: `plus n` is `SEED + n`, and `boxed n` and `real n` are that too.
+/// Each call makes some garbage, so that the collector meets the frames.
+const CALLEES: &str = "\
+.o 0 1 i\nplus\n eqI_b -1 0\n jmp_false direct\n.d 0 1 i\n jsr plus\n.o 0 1 i\n.d 0 1 i\n jsr plus\n.o 0 1 i\n\
+direct\n pushcaf seed 0 1\n buildI_b 0\n buildI_b 1\n build _ 2 sum\n pop_b 2\n jsr_eval 0\n pushI_a 0\n pop_a 1\n\
+.d 0 1 i\n rtn\n\
+.o 0 1 i\nboxed\n.d 0 1 i\n jsr plus\n.o 0 1 i\n buildI_b 0\n pop_b 1\n.d 1 0\n rtn\n\
+.o 0 1 i\nreal\n.d 0 1 i\n jsr plus\n.o 0 1 i\n ItoR\n.d 0 2 r\n rtn\n";
+
+fn call(callee: &str, argument: i32, results: &str) -> String {
+    format!(" pushI {argument}\n.d 0 1 i\n jsr {callee}\n.o {results}\n")
+}
+
+/// As for an unboxed array denotation: all elements are computed before the array is made.
+fn table(size: i32, callee: &str, results: &str, element: &str, to_int: &str) -> Sample {
+    let create = format!(" pushI {size}\n create_array_ {element}\n");
+    let updates = each(size, |n| format!(" pushI {}\n update {element}\n", size - n));
+    let select = format!(" pushI {}\n select {element}\n{to_int}", size / 2);
+    let code =
+        [" pop_b 1\n", &each(size, |n| call(callee, n, results)), &create, &updates, &select, RETURN_INT, CALLEES];
+    sample(&code, SEED + size / 2 + 1)
+}
+
+fn table_of_ints(size: i32) -> Sample {
+    table(size, "plus", "0 1 i", "INT 0 1", "")
+}
+
+fn table_of_reals(size: i32) -> Sample {
+    table(size, "real", "0 2 r", "REAL 0 2", " entierR\n")
+}
+
+/// Makes a list of so many nodes on top of the stack.
+fn cells(size: i32) -> String {
+    " buildh _Nil 0\n".to_owned()
+        + &" push_a 1\n update_a 1 2\n updatepop_a 0 1\n buildh _Cons 2\n".repeat(size as usize)
+}
+
+fn strict_list(size: i32) -> Sample {
+    sample(&[&each(size, |n| call("boxed", n, "1 0")), &cells(size), SUM_LIST, CALLEES], sum_after(SEED, size))
+}
+
+/// As for an array of records: pointers and other words take turns in the frame.
+fn mixed_results(size: i32) -> Sample {
+    let calls = each(size, |n| if n % 3 == 0 { call("boxed", n, "1 0") } else { call("plus", n, "0 1 i") });
+    let additions = " addI\n".repeat((size - size / 3) as usize);
+    sample(
+        &[&calls, &additions, &cells(size / 3), ".d 1 1 i\n jmp total\n", CALLEES],
+        SEED.wrapping_add(sum_after(SEED, size)),
+    )
+}
+
+/// While more results pile up, each call uses up the oldest node that is left.
+fn oldest_first(size: i32) -> Sample {
+    let again = format!(" pushI_a {}\n.d 0 1 i\n jsr boxed\n.o 1 0\n", size - 1).repeat(size as usize);
+    let drop_first = format!(" updatepop_a 0 {size}\n");
+    let code = [&each(size, |n| call("boxed", n, "1 0")), &again, &cells(size), &drop_first, SUM_LIST, CALLEES];
+    sample(&code, sum_after(2 * SEED, size))
 }
 
 /// `x = if (x < n) (x + 3) (x - 1)`, for each `n`.
