@@ -3,10 +3,19 @@
 use super::emitter::Emitter;
 use crate::abi::WORD;
 use crate::abi::registers::HEAP;
-use crate::ir::{self, Access, Constant, Value, Width};
+use crate::ir::{self, Access, Constant, Type, Value, Width};
 use crate::isa::{Address, Direction, Inst, PAIR_REACH, Reg, WRITEBACK_REACH};
+use crate::machine::Action;
 use crate::regalloc::{Register, Registers};
 use smallvec::SmallVec;
+
+/// The registers that a load or store takes its address from.
+struct Location {
+    base: Reg,
+    index: Option<Reg>,
+    /// Whether the base is a plain word, and so may point anywhere.
+    is_raw: bool,
+}
 
 /// Where a row of words goes.
 #[derive(Clone, Copy)]
@@ -71,35 +80,38 @@ impl Emitter<'_> {
     }
 
     pub fn read(&mut self, inst: &ir::Inst, access: Access, base: Value, index: Option<Value>) {
-        let (base, index) = self.address(access, base, index);
+        let location = self.locate(access, base, index);
         let register = self.result(inst, &[]);
-        self.access(Direction::Load, register, access, base, index);
+        self.access(Direction::Load, register, access, location);
     }
 
     pub fn write(&mut self, inst: &ir::Inst, access: Access, base: Value, index: Option<Value>, value: Value) {
-        let (base, index) = self.address(access, base, index);
+        let location = self.locate(access, base, index);
         let register = self.allocator.operand(value, Registers::NONE);
         self.allocator.advance(&inst.args, &[]);
-        self.access(Direction::Store, register, access, base, index);
+        self.access(Direction::Store, register, access, location);
     }
 
-    fn address(&mut self, access: Access, base: Value, index: Option<Value>) -> (Reg, Option<Reg>) {
-        let (base, index) = (self.allocator.core(base), index.map(|index| self.allocator.core(index)));
-        if index.is_none() || access.offset == 0 {
-            return (base, index);
+    /// With an index, the offset is added to the base here.
+    fn locate(&mut self, access: Access, base: Value, index: Option<Value>) -> Location {
+        let is_raw = self.function.ty(base) == Type::Word;
+        let (mut base, index) = (self.allocator.core(base), index.map(|index| self.allocator.core(index)));
+        if index.is_some() && access.offset != 0 {
+            let moved = self.allocator.temporary(Registers::CORE, Registers::NONE).core();
+            self.allocator.add_constant(moved, base, access.offset);
+            base = moved;
         }
-        let moved = self.allocator.temporary(Registers::CORE, Registers::NONE).core();
-        self.allocator.add_constant(moved, base, access.offset);
-        (moved, index)
+        Location { base, index, is_raw }
     }
 
-    fn access(&mut self, direction: Direction, register: Register, access: Access, base: Reg, index: Option<Reg>) {
-        match index {
+    fn access(&mut self, direction: Direction, register: Register, access: Access, location: Location) {
+        let kind = if location.is_raw { Action::Volatile } else { Action::Inst };
+        match location.index {
             Some(index) => {
-                let address = Address::Indexed(base, index, access.stride.ilog2() as u8);
-                self.emit(Inst::Transfer { direction, width: access.width, rt: register.core(), address });
+                let address = Address::Indexed(location.base, index, access.stride.ilog2() as u8);
+                self.emit(kind(Inst::Transfer { direction, width: access.width, rt: register.core(), address }));
             }
-            None => self.allocator.transfer(direction, register, access.width, base, access.offset),
+            None => self.allocator.transfer_as(kind, direction, register, access.width, location.base, access.offset),
         }
     }
 

@@ -11,7 +11,7 @@ use cranelift_entity::EntityRef;
 /// How far `b.w` and `bl` reach either way.
 pub const WIDE_JUMP_REACH: i32 = 1 << 24;
 /// Set in the address of Thumb code.
-pub const THUMB_BIT: u32 = 1;
+pub const THUMB_BIT: u32 = crate::abi::node::THUMB_BIT as u32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

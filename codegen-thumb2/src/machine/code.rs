@@ -46,6 +46,8 @@ pub struct Op {
 pub enum Action {
     /// Never one that branches.
     Inst(Inst),
+    /// A load or store at a raw address, which may be a device's. It keeps its place among all accesses outside the frame.
+    Volatile(Inst),
     /// Runs only under a condition, and keeps the flags.
     If(Cond, Inst),
     /// See [`crate::object::Item::Constant`].
@@ -187,7 +189,7 @@ impl Action {
     pub fn effects(&self) -> Effects {
         let only_writes = |writes| Effects { reads: Cells::NONE, writes };
         match *self {
-            Action::Inst(inst) => inst.effects(),
+            Action::Inst(inst) | Action::Volatile(inst) => inst.effects(),
             Action::If(_, inst) => {
                 let Effects { reads, writes } = inst.effects();
                 // Where it does not run, the old contents go on.
@@ -207,7 +209,7 @@ impl Action {
     /// Roughly its bytes, without those of a literal, an `it` or a detour's operations.
     pub fn size(&self) -> u32 {
         match *self {
-            Action::Inst(inst) => inst.size(false),
+            Action::Inst(inst) | Action::Volatile(inst) => inst.size(false),
             Action::If(_, inst) => inst.size(true),
             Action::Constant(register, _) | Action::Guard(Test::Zero { register, .. }, _) if register.is_low() => {
                 HALFWORD

@@ -85,7 +85,7 @@ impl Writer<'_> {
     fn op(&mut self, op: &mut Op) {
         self.note(op.origin);
         match op.action {
-            Action::Inst(inst) => self.items.push(Item::Inst(inst)),
+            Action::Inst(inst) | Action::Volatile(inst) => self.items.push(Item::Inst(inst)),
             Action::If(cond, inst) => self.items.push(Item::If(cond, inst)),
             Action::Constant(register, word) => self.items.push(Item::Constant(register, word)),
             Action::RealConstant(register, bits) => self.items.push(Item::RealConstant(register, bits)),

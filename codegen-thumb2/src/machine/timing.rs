@@ -67,7 +67,7 @@ impl Timing {
 
     pub fn of(action: &Action) -> Timing {
         match *action {
-            Action::Inst(inst) | Action::If(_, inst) => Timing::of_inst(inst),
+            Action::Inst(inst) | Action::Volatile(inst) | Action::If(_, inst) => Timing::of_inst(inst),
             Action::Constant(..) => Timing { latency: LOAD_LATENCY, ..Timing::ALU },
             Action::RealConstant(..) => Timing::REAL,
             Action::Guard(..) | Action::Call(_) | Action::Detour(_) => Timing::SIMPLE,

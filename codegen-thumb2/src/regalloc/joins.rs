@@ -6,64 +6,71 @@ use crate::ir::*;
 use smallvec::SmallVec;
 
 impl Allocator<'_> {
-    /// The state for `block`, given those at the ends of its earlier predecessors.
+    /// The state for `block`, given those at the ends of its earlier predecessors. It is modelled on one of those.
     pub fn state_at_join(&mut self, block: Block, arrivals: &[(Block, State)], floor: usize) -> State {
-        let summary = &self.liveness.blocks[block];
-        // If a call is sure to come, what one path has saved the others may as well; otherwise none should have to.
-        let calls_ahead = summary.must_call || self.target.favours_size();
-        let badness = |&&(from, ref state): &&(Block, State)| {
-            let saved = state.stack.iter().flatten().count() as isize;
-            (self.liveness.blocks[from].cold, if calls_ahead { -saved } else { saved })
-        };
-        let &(from, ref model) = arrivals.iter().min_by_key(badness).expect("a block has a predecessor");
+        let &(from, ref model) = self.best_model(block, arrivals);
         let (params, args) = (&self.function[block].params, &self.function[from].exit.args);
-        let source = |value: Value| params.iter().position(|&param| param == value).map_or(value, |index| args[index]);
-
-        let mut live: SmallVec<[LiveValue; 12]> = summary.live_in.iter().copied().collect();
+        let source = |value| source_of(value, params, args);
+        // Where two want one place, a value that was there already goes before a parameter, and then the sooner used.
+        let mut live: SmallVec<[LiveValue; 12]> = self.liveness.blocks[block].live_in.iter().copied().collect();
         live.sort_by_key(|live| (source(live.value) != live.value, live.distance));
         let the_loop = self.liveness.loops.iter().find(|the_loop| the_loop.header == block);
+        let chosen_for_loop = the_loop.map(|the_loop| self.registers_in_loop(the_loop, &live));
+
         let mut plan = Plan { state: State::default(), homeless: SmallVec::new(), to_save: SmallVec::new() };
         plan.state.stack.resize(model.stack.len());
         model.stacked(self.function).for_each(|(slot, value)| self.slot_of[value] = slot as u32);
-        let in_registers = the_loop.map(|the_loop| self.registers_in_loop(the_loop, &live));
-        for entry in &live {
-            let (value, source, ty) = (entry.value, source(entry.value), self.function.ty(entry.value));
-            let register = model.register_of(source).filter(|&register| plan.state.value_in(register).is_none());
-            let slot = Some(self.slot_of[source] as usize).filter(|&slot| model.stack.get(slot) == Some(&Some(source)));
-            let slot =
-                slot.filter(|&slot| plan.state.stack[slot].is_none() && self.function.constant(source).is_none());
-            let wants_register = match &in_registers {
-                Some(chosen) => {
-                    chosen[..].contains(&value) && (register.is_some() || slot.is_none() || entry.distance < FAR)
-                }
-                None => {
-                    slot.is_none()
-                        || register.is_some() && (!entry.outlives_call || self.all_hold(arrivals, block, value))
-                }
+        for &entry in &live {
+            let value = entry.value;
+            let (register, slot) = self.untaken_places(source(value), model, &plan.state);
+            let wants_register = match (&chosen_for_loop, register, slot) {
+                (Some(chosen), ..) if !chosen[..].contains(&value) => false,
+                (_, _, None) | (Some(_), Some(_), _) => true,
+                (Some(_), None, Some(_)) => entry.distance < FAR,
+                (None, Some(_), Some(_)) => !entry.outlives_call || self.all_hold(arrivals, block, value),
+                (None, None, Some(_)) => false,
             };
-            let varies = the_loop.is_some() && source != value;
-            if let Some(slot) = slot.filter(|&slot| !wants_register || !varies && (entry.outlives_call || slot < floor))
-            {
-                plan.state.place(Location::Slot(slot), value, ty);
+            // A second copy is worth keeping if it would be saved anyway, unless each round would have to renew it.
+            let varies = the_loop.is_some() && source(value) != value;
+            let keeps_slot = |&slot: &usize| !wants_register || !varies && (entry.outlives_call || slot < floor);
+            if let Some(slot) = slot.filter(keeps_slot) {
+                plan.state.place(Location::Slot(slot), value, self.function.ty(value));
             }
             match register {
                 Some(register) if wants_register => plan.state.set(register, Some(value)),
-                _ if wants_register => plan.homeless.push(*entry),
+                _ if wants_register => plan.homeless.push(entry),
                 _ if slot.is_none() => plan.to_save.push((register, value)),
                 _ => {}
             }
         }
         let state = self.complete(plan, floor);
-        for (register, value) in state.held().filter(|held| the_loop.is_some() || params.contains(&held.1)) {
+        for (register, value) in state.held().filter(|(_, value)| the_loop.is_some() || params.contains(value)) {
             self.homes[value] = Some(register);
         }
         state
     }
 
+    /// If a call is sure to come, what one path has saved the others may as well; otherwise none should have to.
+    fn best_model<'s>(&self, block: Block, arrivals: &'s [(Block, State)]) -> &'s (Block, State) {
+        let calls_ahead = self.liveness.blocks[block].must_call || self.target.favours_size();
+        let badness = |(from, state): &&(Block, State)| {
+            let saved = state.stack.iter().flatten().count() as isize;
+            (self.liveness.blocks[*from].cold, if calls_ahead { -saved } else { saved })
+        };
+        arrivals.iter().min_by_key(badness).expect("a block has a predecessor")
+    }
+
+    /// The register and the slot that a value has in `model`, as far as `planned` has not given them away.
+    fn untaken_places(&self, value: Value, model: &State, planned: &State) -> (Option<Register>, Option<usize>) {
+        let register = model.register_of(value).filter(|&register| planned.value_in(register).is_none());
+        let slot = self.slot_of[value] as usize;
+        let has_slot = model.stack.get(slot) == Some(&Some(value)) && self.function.constant(value).is_none();
+        (register, (has_slot && planned.stack[slot].is_none()).then_some(slot))
+    }
+
     /// Whether every predecessor has the value in a register.
     fn all_hold(&self, arrivals: &[(Block, State)], block: Block, value: Value) -> bool {
-        let index = self.function[block].params.iter().position(|&param| param == value);
-        let source = |from: Block| index.map_or(value, |index| self.function[from].exit.args[index]);
+        let source = |from: Block| source_of(value, &self.function[block].params, &self.function[from].exit.args);
         arrivals.iter().all(|(from, state)| state.register_of(source(*from)).is_some())
     }
 
@@ -116,12 +123,17 @@ impl Allocator<'_> {
     /// Emits the moves for a jump from the current state to a block that starts in `entry`.
     pub fn jump_to(&mut self, block: Block, args: &[Value], entry: &State) {
         let params = &self.function[block].params;
-        let source = |value: Value| params.iter().position(|&param| param == value).map_or(value, |index| args[index]);
+        let source = |value| source_of(value, params, args);
         let mut target = entry.clone();
         entry.held().for_each(|(register, value)| target.set(register, Some(source(value))));
         target.stack.map_values(|value| Some(source(value)));
         self.shuffle(&target);
     }
+}
+
+/// What stands for a value before a jump that passes `args` to `params`.
+fn source_of(value: Value, params: &[Value], args: &[Value]) -> Value {
+    params.iter().zip(args).find(|&(&param, _)| param == value).map_or(value, |(_, &arg)| arg)
 }
 
 struct Plan {

@@ -10,6 +10,7 @@ use crate::abi::WORD;
 use crate::ir::{Constant, Type, Value};
 use crate::isa::{Address, Direction, Inst, PAIR_REACH, Reg, Width};
 use smallvec::SmallVec;
+use std::ops::Range;
 
 impl Allocator<'_> {
     /// Emits the moves that make `target` the state.
@@ -101,32 +102,41 @@ impl Shuffle<'_, '_> {
         self.spare - self.allocator.state.held().filter(is_in_use).map(|held| held.0).collect::<Registers>()
     }
 
+    /// The first move to slots at or beyond this depth: its index, its slots and its value.
+    fn first_move_from(&self, depth: usize) -> Option<(usize, Range<usize>, Value)> {
+        self.moves.iter().enumerate().find_map(|(index, &(location, value))| {
+            let Location::Slot(slot) = location else { return None };
+            let slots = slots(slot, self.ty(value));
+            (slots.start >= depth).then_some((index, slots, value))
+        })
+    }
+
+    /// The registers from which a value could be pushed together with `group`, into the slots after the group's.
+    fn joining(&self, group: Registers, value: Value) -> Registers {
+        let sources = self.allocator.state.registers_of(value);
+        let candidates = if sources.is_empty() { self.unused() - group } else { sources };
+        let class = Registers::class(self.ty(value));
+        let in_order = match group.lowest() {
+            None => class,
+            Some(lowest) if !class.contains(lowest) => Registers::NONE,
+            // `vpush` takes only neighbours.
+            Some(lowest) if lowest.is_real() => Registers::below(lowest).highest().into_iter().collect(),
+            Some(lowest) => Registers::below(lowest),
+        };
+        candidates & class & in_order
+    }
+
+    /// Fills the slots beyond the present stack, with as few pushes as the order of the registers allows.
     fn grow(&mut self) {
         // The registers for the next `push`, which hold the slots before `planned`.
         let (mut group, mut planned) = (Registers::NONE, self.allocator.state.stack.len());
-        let first_new = |shuffle: &Self, from: usize| {
-            let starts_from = |&(location, value): &(Location, Value)| matches!(location, Location::Slot(slot) if slots(slot, shuffle.ty(value)).start >= from);
-            shuffle.moves.iter().position(starts_from)
-        };
-        while let Some(index) = first_new(self, planned) {
-            let (Location::Slot(slot), value) = self.moves[index] else { unreachable!("it is a slot") };
-            let (ty, start) = (self.ty(value), slots(slot, self.ty(value)).start);
-            let joins = |group: Registers| match group.lowest() {
-                Some(lowest) if lowest.is_real() => Registers::below(lowest).highest().into_iter().collect(),
-                Some(lowest) => Registers::below(lowest),
-                None => Registers::CORE | Registers::REAL,
-            };
-            let class = Registers::class(ty);
-            let sources = self.allocator.state.registers_of(value);
-            let candidates = if sources.is_empty() { (self.unused() - group) & class } else { sources };
-            let same_class = group.is_empty() || !(group & class).is_empty();
-            if start != planned || !same_class || (candidates & joins(group)).is_empty() {
+        while let Some((index, slots, value)) = self.first_move_from(planned) {
+            if slots.start != planned || self.joining(group, value).is_empty() {
                 self.allocator.push(std::mem::take(&mut group));
-                self.allocator.set_depth(start);
+                self.allocator.set_depth(slots.start);
             }
-            let candidates = if sources.is_empty() { self.unused() - group } else { sources };
-            planned = slot + 1;
-            match (candidates & class & joins(group)).prefer(Registers::LOW).highest() {
+            planned = slots.end;
+            match self.joining(group, value).prefer(Registers::LOW).highest() {
                 Some(register) => {
                     self.allocator.load_unless_there(register, value);
                     self.strike(index);
@@ -163,26 +173,35 @@ impl Shuffle<'_, '_> {
         }
     }
 
+    /// Whether the move cannot wait for the loads at the end: it writes a slot, or reads a register.
+    fn is_urgent(&self, (location, value): (Location, Value)) -> bool {
+        matches!(location, Location::Slot(_)) || self.allocator.state.register_of(value).is_some()
+    }
+
+    /// Whether the move overwrites a register whose value is still needed, and would have to come from elsewhere.
+    fn is_wasteful(&self, (location, _): (Location, Value)) -> bool {
+        matches!(location, Location::Register(register) if !self.unused().contains(register))
+    }
+
+    /// Whether the value must leave its slot before another can go there.
+    fn blocks_a_slot(&self, value: Value) -> bool {
+        self.moves
+            .iter()
+            .any(|&pending| matches!(pending.0, Location::Slot(_)) && self.obstacle(pending) == Some(value))
+    }
+
+    /// Makes the urgent moves, in an order in which none destroys what another needs.
     fn untangle(&mut self) {
-        loop {
-            let from_register = |value| self.allocator.state.register_of(value).is_some();
-            let is_urgent =
-                |&(location, value): &(Location, Value)| matches!(location, Location::Slot(_)) || from_register(value);
-            let Some(&stuck) = self.moves.iter().find(|pending| is_urgent(pending)) else { return };
-            let is_clear = |pending: &(Location, Value)| self.obstacle(*pending).is_none();
-            let spoils = |&(location, _): &(Location, Value)| matches!(location, Location::Register(register) if !self.unused().contains(register));
-            let is_in_the_way = |value| {
-                self.moves
-                    .iter()
-                    .any(|&pending| matches!(pending.0, Location::Slot(_)) && self.obstacle(pending) == Some(value))
+        while let Some(&urgent) = self.moves.iter().find(|&&pending| self.is_urgent(pending)) {
+            let first_clear = |is_wanted: &dyn Fn((Location, Value)) -> bool| {
+                self.moves.iter().position(|&pending| self.obstacle(pending).is_none() && is_wanted(pending))
             };
-            let next =
-                (self.moves.iter().position(|pending| is_urgent(pending) && is_clear(pending) && !spoils(pending)))
-                    .or_else(|| self.moves.iter().position(|pending| is_urgent(pending) && is_clear(pending)))
-                    .or_else(|| self.moves.iter().position(|pending| is_clear(pending) && is_in_the_way(pending.1)));
+            let next = first_clear(&|pending| self.is_urgent(pending) && !self.is_wasteful(pending))
+                .or_else(|| first_clear(&|pending| self.is_urgent(pending)))
+                .or_else(|| first_clear(&|(_, value)| self.blocks_a_slot(value)));
             match next {
                 Some(index) => self.perform(index),
-                None => self.set_aside(self.obstacle(stuck).expect("it is stuck")),
+                None => self.set_aside(self.obstacle(urgent).expect("it is stuck")),
             }
         }
     }

@@ -7,6 +7,7 @@ use crate::ir::{Type, Value};
 use crate::isa::{
     Address, Direction, Flags, Inst, Operand, PAIR_REACH, RealUnaryOp, Reg, WIDE_REACH, WRITEBACK_REACH, Width,
 };
+use crate::machine::Action;
 use smallvec::SmallVec;
 
 /// The most empty slots that one `pop` passes over. Each costs a load, and together they save an instruction.
@@ -35,26 +36,39 @@ impl Allocator<'_> {
         self.deepest = self.deepest.max(depth);
     }
 
-    /// Loads or stores a register at an offset from a base. A far offset moves the base there and back.
+    /// Loads or stores a register at an offset from a base.
     pub fn transfer(&mut self, direction: Direction, register: Register, width: Width, base: Reg, offset: i32) {
+        self.transfer_as(Action::Inst, direction, register, width, base, offset);
+    }
+
+    /// As [`Allocator::transfer`], where `kind` makes an operation of the load or store. A far offset takes more.
+    pub fn transfer_as(
+        &mut self,
+        kind: fn(Inst) -> Action,
+        direction: Direction,
+        register: Register,
+        width: Width,
+        base: Reg,
+        offset: i32,
+    ) {
         let reach = if register.is_real() { -PAIR_REACH..=PAIR_REACH } else { -WRITEBACK_REACH..=WIDE_REACH };
         if reach.contains(&offset) && (!register.is_real() || offset % WORD == 0) {
-            return self.emit(match register.is_real() {
+            return self.code.push(kind(match register.is_real() {
                 true => Inst::RealTransfer { direction, dd: register.real(), base, offset },
                 false => {
                     Inst::Transfer { direction, width, rt: register.core(), address: Address::Offset(base, offset) }
                 }
-            });
+            }));
         }
         if direction == Direction::Load && !register.is_real() {
             self.add_constant(register.core(), base, offset);
-            return self.transfer(direction, register, width, register.core(), 0);
+            return self.transfer_as(kind, direction, register, width, register.core(), 0);
         }
         // `sp` cannot move up, so a register is borrowed for the address.
         let borrowed = (Registers::LOW - register - Register::of_core(base)).lowest().expect("there are eight");
         self.emit(Inst::Push(Registers::only(borrowed).core()));
         self.add_constant(borrowed.core(), base, offset + if base == Reg::SP { WORD } else { 0 });
-        self.transfer(direction, register, width, borrowed.core(), 0);
+        self.transfer_as(kind, direction, register, width, borrowed.core(), 0);
         self.emit(Inst::Pop(Registers::only(borrowed).core()));
     }
 

@@ -4,7 +4,7 @@
 //! frame map of the original site still holds. Any other is called and returns, which needs `lr` to be free.
 
 use super::link_register::{self, Use};
-use crate::isa::{Inst, Operand, Reg};
+use crate::isa::{HALFWORD, Inst, Operand, Reg};
 use crate::object::{Code, Item, Object, Prefix, Symbol, SymbolInfo, Target};
 use cranelift_entity::EntityRef;
 use rayon::prelude::*;
@@ -24,6 +24,9 @@ const ROUNDS: usize = 3;
 /// With more items, a call may be too far to leave `r12` alone.
 const MOST_ITEMS: usize = 2_000_000;
 
+/// The letter that no run goes past.
+const END_OF_RUN: u32 = 0;
+
 /// An instruction that may be part of a run.
 struct Step {
     function: u32,
@@ -32,7 +35,7 @@ struct Step {
     link_is_live: bool,
 }
 
-/// All the code as one string of numbers, in which equal instructions have equal numbers, and 0 ends a run.
+/// All the code as one string of numbers, in which equal instructions have equal numbers.
 struct Text {
     letters: Vec<u32>,
     steps: Vec<Step>,
@@ -88,7 +91,7 @@ fn bytes(item: &Item) -> Option<u32> {
         // It tells a failure routine which function failed.
         Item::Inst(Inst::Mov { operand: Operand::Reg(Reg::PC), .. }) => None,
         Item::Inst(inst) => Some(inst.size(false)),
-        Item::Constant(register, _) => Some(LITERAL_BYTES + if register.is_low() { 2 } else { 4 }),
+        Item::Constant(register, _) => Some(LITERAL_BYTES + if register.is_low() { HALFWORD } else { 2 * HALFWORD }),
         Item::Call(_) | Item::Jump(Target::Symbol(_)) | Item::RealConstant(..) => Some(CALL_BYTES as u32),
         _ => None,
     }
@@ -98,16 +101,20 @@ impl Text {
     fn of(object: &Object) -> Text {
         let liveness: Vec<_> = object.code.par_iter().map(link_register::liveness).collect();
         let (mut text, mut numbers) = (Text { letters: Vec::new(), steps: Vec::new() }, FxHashMap::default());
-        for (function, (code, liveness)) in (0..).zip(object.code.iter().zip(liveness)) {
-            for ((position, item), link_is_live) in
-                (0..).zip(&code.items).zip(liveness).filter(|entry| !entry.0.1.is_note())
-            {
-                let (size, next) = (bytes(item), numbers.len() as u32 + 1);
-                let letter = size.map(|_| *numbers.entry(item).or_insert(next));
-                let ends_run = letter.is_none() || item.ends_flow() || is_call(item);
-                for letter in letter.into_iter().chain(ends_run.then_some(0)) {
+        for (function, code) in object.code.iter().enumerate() {
+            for (position, item) in code.items.iter().enumerate().filter(|(_, item)| !item.is_note()) {
+                let (size, link_is_live) = (bytes(item), liveness[function][position]);
+                let mut append = |letter| {
+                    let (function, item, bytes) = (function as u32, position as u32, size.unwrap_or(0) as u8);
                     text.letters.push(letter);
-                    text.steps.push(Step { function, item: position, bytes: size.unwrap_or(0) as u8, link_is_live });
+                    text.steps.push(Step { function, item, bytes, link_is_live });
+                };
+                if size.is_some() {
+                    let unused = END_OF_RUN + 1 + numbers.len() as u32;
+                    append(*numbers.entry(item).or_insert(unused));
+                }
+                if size.is_none() || item.ends_flow() || is_call(item) {
+                    append(END_OF_RUN);
                 }
             }
         }
@@ -121,7 +128,7 @@ impl Text {
     /// The run that starts here, up to the longest.
     fn suffix(&self, start: u32) -> &[u32] {
         let rest = &self.letters[start as usize..];
-        &rest[..rest.iter().take(LONGEST).take_while(|&&letter| letter != 0).count()]
+        &rest[..rest.iter().take(LONGEST).take_while(|&&letter| letter != END_OF_RUN).count()]
     }
 
     /// How a run ends, if it can be moved.

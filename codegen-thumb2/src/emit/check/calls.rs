@@ -3,7 +3,8 @@
 use super::machine::{Machine, Place};
 use super::operations::{expect_settled, expect_stored};
 use super::term::{Root, Term};
-use super::{Checker, Step, Verdict, require};
+use super::verdict::{Verdict, require};
+use super::{Checker, Step};
 use crate::abi::frame::FrameLayout;
 use crate::abi::registers::{ARGUMENTS, EXTRA, VALUES};
 use crate::abi::{WORD, c_call, runtime};

@@ -4,7 +4,7 @@
 //! changed since the last map are looked at, in the stack, in the map or in being live.
 
 use super::term::{Root, Term};
-use super::{Verdict, require};
+use super::verdict::{Verdict, require};
 use crate::abi::frame::FrameLayout;
 use crate::ir::{Block, BlockMap, Function, Inst, Op, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};

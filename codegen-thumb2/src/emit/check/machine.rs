@@ -2,7 +2,7 @@
 
 use super::frames::Roots;
 use super::term::{Address, Root, Term};
-use super::{Verdict, require};
+use super::verdict::{Verdict, require};
 use crate::abi::registers::{BLACK_HOLE, CONS, HEAP, HEAP_LIMIT};
 use crate::abi::{WORD, c_call};
 use crate::isa::{AluOp, Cell, Cells, Direction, Inst, Operand, Operation, Reg, RegSet, Transfer, Width};

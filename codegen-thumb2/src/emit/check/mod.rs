@@ -15,6 +15,7 @@ mod paths;
 mod term;
 #[cfg(test)]
 mod tests;
+mod verdict;
 
 use crate::ir::*;
 use crate::isa::Reg;
@@ -26,13 +27,7 @@ use frames::{LiveNodes, Roots};
 use machine::{Machine, Place};
 use smallvec::{SmallVec, smallvec};
 use term::{Root, Term};
-
-/// An error is the cause of a fault.
-type Verdict<T = ()> = Result<T, String>;
-
-fn require(holds: bool, cause: impl FnOnce() -> String) -> Verdict {
-    if holds { Ok(()) } else { Err(cause()) }
-}
+use verdict::Verdict;
 
 /// What the allocator says that it did.
 #[derive(Default)]
@@ -124,20 +119,6 @@ impl Checker<'_> {
         let state = &self.claims.starts[block];
         let in_registers = state.held().map(|(register, value)| (Location::Register(register), value));
         in_registers.chain(state.stacked(self.function).map(|(slot, value)| (Location::Slot(slot), value)))
-    }
-
-    /// Follows an edge of the function.
-    fn arrive(&mut self, exit: &Exit, block: Block, machine: Machine) -> Verdict {
-        require(exit.targets.contains(&block), || format!("{block} is not a successor"))?;
-        operations::expect_settled(&machine)?;
-        if exit.kind != ExitKind::Jump {
-            self.handed_on[block] = Some(Box::new(machine));
-            return Ok(());
-        }
-        machine.expect_depth(self.claims.starts[block].stack.len())?;
-        let passed: rustc_hash::FxHashMap<_, _> = self.function[block].params.iter().zip(&exit.args).collect();
-        let source = |value: Value| passed.get(&value).map_or(value, |&&arg| arg);
-        self.claimed_at(block).try_for_each(|(location, value)| self.expect(&machine, location, source(value)))
     }
 
     /// The words of a value, the low one first.

@@ -2,7 +2,8 @@
 
 use super::machine::{Machine, Place};
 use super::term::{Address, Root, Term, list};
-use super::{Checker, Step, Verdict, require};
+use super::verdict::{Verdict, require};
+use super::{Checker, Step};
 use crate::abi::WORD;
 use crate::abi::registers::HEAP;
 use crate::ir::*;

@@ -3,12 +3,14 @@
 use super::machine::{Machine, Place};
 use super::operations::expect_settled;
 use super::term::Term;
-use super::{Checker, Step, Verdict, require};
-use crate::ir::{self, Block, Constant};
+use super::verdict::{Verdict, require};
+use super::{Checker, Step};
+use crate::ir::{self, Block, Constant, ExitKind, Value};
 use crate::isa::{Cell, Cells, Inst, Reg};
 use crate::machine::{Action, Callee, Detour, Exit, Op, Test, Way};
 use crate::object::{Label, Word};
 use cranelift_entity::EntityRef;
+use rustc_hash::FxHashMap;
 
 impl Checker<'_> {
     pub(super) fn run(&self, step: Step, ops: &[Op], machine: &mut Machine) -> Verdict {
@@ -18,7 +20,7 @@ impl Checker<'_> {
     fn execute(&self, step: Step, action: &Action, machine: &mut Machine) -> Verdict {
         match *action {
             Action::Inst(inst) if inst.branches() => Err(format!("a stray {inst:?}")),
-            Action::Inst(inst) => machine.execute(inst),
+            Action::Inst(inst) | Action::Volatile(inst) => machine.execute(inst),
             Action::If(_, Inst::Mov { rd, .. }) => machine.set(Place::core(rd), machine.flags()),
             Action::If(_, inst) => Err(format!("the check does not know a conditional {inst:?}")),
             Action::Constant(rd, word) => machine.set(Place::core(rd), Term::of_word(self.target, word)),
@@ -97,6 +99,20 @@ impl Checker<'_> {
         let block = &self.routine.blocks[label];
         require(block.ops.is_empty() && block.exit.targets().next().is_none(), || format!("a stray jump to {label}"))?;
         self.exit(exit, &block.exit, machine)
+    }
+
+    /// Follows an edge of the function.
+    fn arrive(&mut self, exit: &ir::Exit, block: Block, machine: Machine) -> Verdict {
+        require(exit.targets.contains(&block), || format!("{block} is not a successor"))?;
+        expect_settled(&machine)?;
+        if exit.kind != ExitKind::Jump {
+            self.handed_on[block] = Some(Box::new(machine));
+            return Ok(());
+        }
+        machine.expect_depth(self.claims.starts[block].stack.len())?;
+        let passed: FxHashMap<_, _> = self.function[block].params.iter().zip(&exit.args).collect();
+        let source = |value: Value| passed.get(&value).map_or(value, |&&arg| arg);
+        self.claimed_at(block).try_for_each(|(location, value)| self.expect(&machine, location, source(value)))
     }
 
     pub(super) fn address_of(&self, symbol: ir::Symbol) -> Term {

@@ -224,6 +224,12 @@ impl Processor<'_> {
     pub fn run(&mut self, action: &Action, routine: &Routine) -> Verdict {
         match *action {
             Action::Inst(inst) => self.execute(inst)?,
+            Action::Volatile(inst) => {
+                self.execute(inst)?;
+                // As a store to an address of which nothing is known, it stays in order with all loads and stores.
+                let address = inst.transfer().map(|transfer| (transfer.offset, transfer.width, transfer.direction));
+                self.store(print_of((self.history, address)), WORD, 0)?;
+            }
             Action::If(cond, inst) => self.execute_if(cond, inst)?,
             Action::Constant(register, word) => self.set(register.into(), print_of(word)),
             Action::RealConstant(register, bits) => {

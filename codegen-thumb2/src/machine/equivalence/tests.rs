@@ -60,6 +60,14 @@ fn a_load_passes_only_a_store_that_cannot_overlap_it() {
 }
 
 #[test]
+fn no_access_passes_a_volatile_one() {
+    let volatile = |rt, offset| Action::Volatile(Inst::load(rt, Address::Offset(R0, offset)));
+    assert_eq!(exchanged(load(R1, R0, 0), load(R2, R0, 4)), Ok(()));
+    assert!(exchanged(volatile(R1, 0), volatile(R2, 4)).is_err());
+    assert!(exchanged(store(R1, R0, 0), volatile(R2, 4)).is_err());
+}
+
+#[test]
 fn nothing_passes_what_writes_its_operand() {
     assert_eq!(exchanged(decrement(R1, Flags::Any).into(), load(R2, R0, 0)), Ok(()));
     assert!(exchanged(decrement(R0, Flags::Any).into(), load(R2, R0, 0)).is_err());

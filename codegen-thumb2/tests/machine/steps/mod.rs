@@ -35,6 +35,13 @@ fn a_cortex_m3_loads_no_pair_whose_first_register_is_its_base() {
     assert!(code_for("cortex-m3").contains("ldr r1, [r0, #8]\n    ldr r0, [r0, #4]"), "{}", code_for("cortex-m3"));
 }
 
+#[test]
+fn loads_from_raw_addresses_keep_their_order() {
+    let code = code("volatile", Options::default());
+    let position = |load| code.find(load).unwrap_or_else(|| panic!("no `{load}` in\n{code}"));
+    assert!(position("#8]") < position("#64]"), "{code}");
+}
+
 fn step_of(case: &str) -> String {
     case.replace('_', "-")
 }

@@ -4,6 +4,7 @@
 //!   an instruction has another form that keeps them.
 //! - Two stores outside the frame; and a store and any other access, unless just one is to the frame, or the two are
 //!   at different offsets from the same base.
+//! - A volatile access, and any other outside the frame.
 //! - A guard and whatever it may protect or a failure may look at: memory, a division, another guard.
 
 use crate::isa::{Cells, Direction, Effects, Inst, Reg, Transfer};
@@ -36,6 +37,7 @@ enum Kind {
     Division,
     Guard,
     Access(Transfer),
+    Volatile,
 }
 
 impl Kind {
@@ -48,6 +50,7 @@ impl Kind {
                 None if inst != Inst::RealFlags && action.effects().writes.overlaps(Cells::FLAGS) => Kind::Compare,
                 None => Kind::Plain,
             },
+            Action::Volatile(_) => Kind::Volatile,
             Action::Constant(..) | Action::RealConstant(..) => Kind::Plain,
             Action::Guard(..) => Kind::Guard,
             Action::Call(_) | Action::Detour(_) => unreachable!("it ends a stretch"),
@@ -58,6 +61,8 @@ impl Kind {
     fn holds_back(self, later: Kind, changed: Cells) -> bool {
         match (self, later) {
             (Kind::Guard, Kind::Guard | Kind::Division | Kind::Access(_)) | (Kind::Access(_), Kind::Guard) => true,
+            (Kind::Volatile, Kind::Volatile | Kind::Guard) | (Kind::Guard, Kind::Volatile) => true,
+            (Kind::Volatile, Kind::Access(other)) | (Kind::Access(other), Kind::Volatile) => other.base != Reg::SP,
             (Kind::Access(first), Kind::Access(second)) => conflict(first, second, changed),
             // This is only to keep the short forms.
             (Kind::SpoilsFlags, Kind::Compare) => true,
