@@ -1,7 +1,7 @@
 //! Lifts the instructions that compute on the B stack. The first operand is on top.
 
-use super::Lifted;
 use super::control::Lifter;
+use super::problems::Lifted;
 use crate::abi::runtime;
 use crate::ir::*;
 use abc_parser::Instruction;

@@ -1,7 +1,7 @@
 //! Lifts the instructions on arrays, strings and Integer literals.
 
-use super::Lifted;
 use super::control::Lifter;
+use super::problems::Lifted;
 use crate::abi::descriptor::Core;
 use crate::abi::{WORD, node};
 use crate::ir::*;

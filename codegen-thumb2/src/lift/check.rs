@@ -1,8 +1,9 @@
 //! Checks what functions and data assume of each other: kinds of label, arguments, results and the sizes of thunks.
 
-use super::control::{Claim, ClaimKind, Notes};
 use super::external::{self, Signature};
-use super::{Fault, Problems, Unit};
+use super::notes::{Claim, ClaimKind, Notes};
+use super::problems::{Fault, Problems};
+use super::unit::Unit;
 use crate::abi::node;
 use crate::ir::*;
 use abc_parser::{Directive, Item, Label};

@@ -1,10 +1,12 @@
 //! Gives every label and literal its symbol, and defines the data. This is the one sequential step of lifting.
 
-use super::labels::{data_label, types_of};
-use super::{Problems, Unit};
+use super::labels::{LabelInfo, data_label, types_of};
+use super::problems::Problems;
+use super::unit::Unit;
+use super::unsupported::{PLACEHOLDER, is_unsupported};
 use crate::abi::{self, node};
 use crate::ir::*;
-use abc_parser::{Diagnostic, Directive, Instruction, Item, Label};
+use abc_parser::{Directive, Instruction, Item, Label};
 use rustc_hash::FxHashMap;
 
 /// The most words in a node, which a thunk's arity word can count.
@@ -23,7 +25,7 @@ pub struct Literals {
 
 /// Declares the labels that a module defines, in order, which is the order that descriptors must keep.
 pub fn definitions(unit: &mut Unit, symbols: &mut Symbols, whole: bool, problems: &mut Problems) {
-    let is_function = |&(_, info): &(Label, &super::labels::LabelInfo)| info.is_function();
+    let is_function = |&(_, info): &(Label, &LabelInfo)| info.is_function();
     let lines = unit.module.lines();
     let is_data = |position: usize| matches!(lines[position], Item::Directive(_));
     let mut defined: Vec<_> = (unit.labels.iter())
@@ -60,7 +62,7 @@ pub fn imports(unit: &mut Unit, symbols: &mut Symbols) {
 pub fn data(unit: &Unit, symbols: &mut Symbols, literals: &mut Literals, problems: &mut Problems) {
     let mut module_name = None;
     if unit.has_placeholders() {
-        intern(&mut literals.texts, super::instruction::PLACEHOLDER, symbols, "text", Definition::Text);
+        intern(&mut literals.texts, PLACEHOLDER, symbols, "text", Definition::Text);
     }
     for item in unit.module.items() {
         match item {
@@ -159,7 +161,7 @@ impl Literals {
                 let add = || symbols.add(format!("hole{size}"), Definition::Function, None);
                 self.large_holes.entry(*size).or_insert_with(add);
             }
-            _ if super::is_unsupported(instruction) => {
+            _ if is_unsupported(instruction) => {
                 intern(&mut self.texts, instruction.mnemonic().as_bytes(), symbols, "text", Definition::Text);
             }
             _ => {}
@@ -187,11 +189,4 @@ pub fn terminated(text: &[u8]) -> Vec<u8> {
 /// The ELF name of a C symbol. A valid C name stays as it is.
 pub fn c_name(name: &str) -> String {
     abi::symbol_name(name)
-}
-
-impl Problems {
-    pub fn error(&mut self, origin: Origin, message: impl Into<String>) {
-        self.errors
-            .push(super::Problem { module: origin.module as usize, diagnostic: Diagnostic::new(origin.line, message) });
-    }
 }

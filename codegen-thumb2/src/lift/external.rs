@@ -1,6 +1,7 @@
 //! The labels that ABC may use and no module defines, since the runtime has them in assembly.
 
-use super::{Problems, Unit};
+use super::problems::Problems;
+use super::unit::Unit;
 use crate::abi::descriptor::Core;
 use crate::abi::{self, node, runtime};
 use crate::ir::*;
@@ -44,11 +45,6 @@ pub fn signature(symbols: &Symbols, symbol: Symbol) -> Option<Signature<'static>
         params: &[Type::Node],
         results: Some(&[Type::Node]),
     })
-}
-
-/// Whether the generator takes this label of `_system` to be a descriptor, even where it does not see that module.
-pub fn is_descriptor(name: &str) -> bool {
-    [runtime::FILE, runtime::NAMELESS].contains(&name) || Core::ALL.iter().any(|core| core.label() == name)
 }
 
 /// Refuses a module that exports a label of the runtime, and a `_system` whose core descriptors are not the runtime's.

@@ -1,8 +1,8 @@
 //! Lifts what crosses to and from C: `ccall`, `centry`, printing, raw addresses and finalizers.
 
-use super::Lifted;
 use super::control::Lifter;
 use super::declare::{c_name, terminated};
+use super::problems::Lifted;
 use crate::abi::c_call::{self, Class, Place};
 use crate::abi::descriptor::{self, Core};
 use crate::abi::runtime::{self, c};

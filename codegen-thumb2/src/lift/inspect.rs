@@ -1,9 +1,9 @@
 //! Lifts the instructions that read nodes, descriptors and CAFs.
 
-use super::Lifted;
 use super::control::Lifter;
 use super::declare::MOST_RECORD_FIELDS;
 use super::nodes::check_size;
+use super::problems::Lifted;
 use crate::abi::{WORD, descriptor, node, runtime};
 use crate::ir::*;
 use abc_parser::{Instruction, Label};

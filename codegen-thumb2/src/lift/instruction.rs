@@ -1,13 +1,12 @@
 //! Sends each instruction to the part of the lifter that knows it, and runs those that only shuffle the stacks.
 
-use super::Lifted;
-use super::control::{Lifter, Notes};
+use super::control::Lifter;
+use super::notes::Notes;
+use super::problems::Lifted;
+use super::unsupported::PLACEHOLDER;
 use crate::abi::runtime;
 use crate::ir::*;
 use abc_parser::Instruction;
-
-/// What a program says it has reached, in a function that was given up.
-pub const PLACEHOLDER: &[u8] = b"a placeholder of StdEnv";
 
 /// The C functions that never return. Platform gives one of them a type that its `ccall` does not fit.
 const ENDS_THE_PROCESS: [&str; 3] = ["exit", "_exit", "abort"];
@@ -91,47 +90,4 @@ impl Lifter<'_> {
     pub fn pop_all(&mut self, ty: Type, count: usize) -> Lifted<Values> {
         self.stacks.pop_all(std::iter::repeat_n(ty, count), &mut self.code)
     }
-}
-
-/// Whether lifting may find that the instruction cannot run: it is raw machine code, needs parallel evaluation, is
-/// obsolete, or leaves a number of values on the stacks that is only known at run time.
-pub fn is_unsupported(instruction: &Instruction) -> bool {
-    use Instruction::*;
-    matches!(
-        instruction,
-        MachineCode { .. }
-            | In { .. }
-            | Out { .. }
-            | Call { .. }
-            | CopyGraph { .. }
-            | ChannelP
-            | CreateChannel { .. }
-            | CurrentP
-            | NewP
-            | RandomP
-            | ItoP
-            | NewExtReducer { .. }
-            | NewIntReducer { .. }
-            | SendGraph { .. }
-            | SendRequest { .. }
-            | SetContinue { .. }
-            | SetDefer { .. }
-            | SetEntry { .. }
-            | StopReducer
-            | Suspend
-            | PutWL { .. }
-            | SetWait { .. }
-            | PushWlArgs { .. }
-            | CatS { .. }
-            | CmpS { .. }
-            | SliceS { .. }
-            | UpdateS { .. }
-            | AddArgs { .. }
-            | DelArgs { .. }
-            | PrintRArg { .. }
-            | ReplArgsB
-            | PushTRArgs
-            | PushARArgs
-            | ReplRAArgsNA
-    )
 }

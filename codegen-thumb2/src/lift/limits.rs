@@ -1,6 +1,6 @@
 //! How much lifting accepts, which keeps the time and memory of every stage in proportion to the input.
 
-use super::Lifted;
+use super::problems::Lifted;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// The deepest that either stack may be within one function. An array denotation holds all its elements there.

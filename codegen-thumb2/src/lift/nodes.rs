@@ -1,9 +1,10 @@
 //! Lifts the instructions that build and overwrite nodes.
 
-use super::Lifted;
-use super::control::{Claim, ClaimKind, Lifter};
+use super::control::Lifter;
 use super::declare::{MOST_FIELDS, MOST_RECORD_FIELDS};
 use super::external;
+use super::notes::{Claim, ClaimKind};
+use super::problems::Lifted;
 use crate::abi::descriptor::Core;
 use crate::abi::{node, runtime};
 use crate::ir::*;

@@ -1,7 +1,7 @@
 //! Finds what each function returns: by itself, through its tail calls, or as its callers expect of an instance.
 
-use super::control::{ClaimKind, Notes};
 use super::external;
+use super::notes::{ClaimKind, Notes};
 use crate::ir::*;
 use cranelift_entity::SecondaryMap;
 

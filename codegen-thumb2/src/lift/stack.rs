@@ -1,6 +1,6 @@
 //! The A and B stacks while lifting. They hold SSA values, so that shuffling them costs no code.
 
-use super::Lifted;
+use super::problems::Lifted;
 use crate::ir::*;
 
 const NO_INTERIOR: &str = "ABC has no pointers into nodes";

@@ -1,10 +1,10 @@
 //! Picks the instructions for arithmetic: joins what one instruction can do.
 
+use super::helpers::SIGN_BIT;
 use crate::abi::WORD;
 use crate::ir::*;
 use crate::isa::is_modified_immediate;
 
-const SIGN_BIT: i32 = 31;
 /// The constant amounts that an instruction can shift an operand by.
 const SHIFT_AMOUNTS: std::ops::Range<i32> = 1..u32::BITS as i32;
 /// The offsets that every load and store can have.

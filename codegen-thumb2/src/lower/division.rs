@@ -1,12 +1,10 @@
 //! Expands division and remainder into what the processor has.
 
-use super::helpers::{copy, helper};
+use super::helpers::{SIGN_BIT, copy, helper};
 use super::reciprocal;
 use crate::abi::runtime;
 use crate::cpu::Cpu;
 use crate::ir::*;
-
-pub const SIGN_BIT: i32 = 31;
 
 /// Leaves no remainders, and divisions only where the processor has a divider.
 pub fn expand_division(symbols: &Symbols, cpu: Cpu, function: &mut Function) {

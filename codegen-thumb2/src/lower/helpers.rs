@@ -2,6 +2,8 @@
 
 use crate::ir::*;
 
+pub const SIGN_BIT: i32 = 31;
+
 /// A call of one of the runtime's symbols, which is a C function that returns so many words.
 pub fn helper(symbols: &Symbols, name: &str, returned: usize) -> Op {
     Op::Call(Callee::C(CCall::plain(symbols.runtime(name), returned)))

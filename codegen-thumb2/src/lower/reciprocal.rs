@@ -1,7 +1,7 @@
 //! Divides by a constant with a multiplication, after Granlund and Montgomery, "Division by Invariant Integers using
 //! Multiplication" (1994).
 
-use super::division::SIGN_BIT;
+use super::helpers::SIGN_BIT;
 use crate::ir::*;
 
 /// `n / divisor` is `n * factor >> (32 + shift)`, rounded down.
