@@ -53,10 +53,14 @@ type Summaries = SecondaryMap<Symbol, Summary>;
 pub struct Demands(Summaries);
 
 impl Demands {
-    pub fn find(program: &Program) -> Demands {
+    /// A function for which `is_opaque` holds is taken to need all its nodes themselves.
+    pub fn find(program: &Program, is_opaque: impl Fn(&Function) -> bool) -> Demands {
+        let mut is_seen = SecondaryMap::new();
+        program.functions().for_each(|(symbol, function)| is_seen[symbol] = !is_opaque(function));
         let summarise = |symbol, summaries: &Summaries| {
             let function = program.function(symbol);
-            Summariser { program, summaries, function, on: function.value_map(Demand::NONE) }.summarise()
+            Summariser { program, is_seen: &is_seen, summaries, function, on: function.value_map(Demand::NONE) }
+                .summarise()
         };
         Demands(CallGraph::with_thunks(program).solve(summarise))
     }
@@ -76,6 +80,7 @@ fn demand_on(summary: &Summary, route: Route, index: usize) -> Demand {
 
 struct Summariser<'a> {
     program: &'a Program,
+    is_seen: &'a SecondaryMap<Symbol, bool>,
     summaries: &'a Summaries,
     function: &'a Function,
     on: ValueMap<Demand>,
@@ -152,9 +157,6 @@ impl Summariser<'_> {
     }
 
     fn passed_to(&self, callee: Symbol, route: Route, index: usize) -> Demand {
-        match self.program.functions[callee] {
-            Some(_) => demand_on(&self.summaries[callee], route, index),
-            None => Demand::ESCAPES,
-        }
+        if self.is_seen[callee] { demand_on(&self.summaries[callee], route, index) } else { Demand::ESCAPES }
     }
 }

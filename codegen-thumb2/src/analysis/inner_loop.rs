@@ -2,6 +2,9 @@
 
 use crate::ir::*;
 
+/// The most instructions in such a loop. Questions about one take time in its length, and there are as many of them.
+const LONGEST: usize = 1000;
+
 pub struct InnerLoop {
     pub body: Loop,
     /// The block that jumps into it.
@@ -23,6 +26,8 @@ pub fn inner_loops(function: &Function) -> Vec<InnerLoop> {
         let is_inner =
             body.blocks[1..].iter().all(|&block| !flow.is_loop_header(block)) && flow.is_only_way_in(body.header);
         let &[before] = &outside[..] else { return None };
+        let length: usize = body.blocks.iter().map(|&block| function[block].insts.len() + 1).sum();
+        (length <= LONGEST).then_some(())?;
         let defines = body.blocks.iter().flat_map(|&block| function[block].definitions()).collect();
         let found = InnerLoop { body, before, latches, defines };
         (is_inner && !cold[before] && !found.insts(function).any(|inst| inst.op.is_call())).then_some(found)

@@ -3,7 +3,8 @@
 //! Such a thunk's code is one short block that cannot fail or loop: no call, no indexing, and no division by a
 //! variable. It looks only into its own fields, and each of those must be *known* to be evaluated where the thunk is
 //! built. That the code does not evaluate a field proves nothing, since in a cyclic `where` the field is filled later.
-//! What it loads from a field is not looked into, for the same reason.
+//! What it loads from a field is not looked into, for the same reason. And since a node may have been cast, it follows
+//! no pointer in one, unless it is a selector, for which the collector would do the same.
 //!
 //! Its result holds no pointer that the thunk did not lead to, and takes at most twice the thunk's words.
 
@@ -96,7 +97,12 @@ impl Extraction {
 
     fn is_harmless(&self, inst: &Inst) -> bool {
         match inst.op {
-            Op::Evaluate | Op::Unbox | Op::Load(_) | Op::Size => true,
+            Op::Evaluate | Op::Unbox | Op::Size => true,
+            Op::Load(field) => {
+                let ty = self.function.ty(inst.result());
+                let is_inline_number = ty != Type::Node && !field.split;
+                is_inline_number || matches!(self.function.entry, Entry::Thunk { arity: ..0, .. })
+            }
             Op::Allocate(form) => form.is_evaluated(),
             // These take longer than building a thunk.
             Op::Real(RealOp::Div | RealOp::Sqrt) => false,

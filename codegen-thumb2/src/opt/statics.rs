@@ -49,7 +49,7 @@ impl Statics {
     fn node(&mut self, symbols: &mut Symbols, form: Form, contents: Box<[Constant]>) -> Option<Constant> {
         contents::never_changes(symbols, *contents.first()?).then_some(())?;
         let name = format!("node.{}", self.0.len());
-        let define = |contents: &Box<[Constant]>| symbols.add(name, Definition::Node(form, contents.clone()), None);
-        Some(Constant::Node(*self.0.entry(contents).or_insert_with_key(define), 0))
+        let define = || symbols.add(name, Definition::Node(form, contents.clone()), None);
+        Some(Constant::Node(*self.0.entry(contents.clone()).or_insert_with(define), 0))
     }
 }

@@ -7,8 +7,9 @@
 //! loop may alias them. An evaluation could write anything. So that holds only of a *quiet* loop, whose evaluations are
 //! all of nodes that a test finds evaluated already. No frame waits in such a loop, so it may hold more values.
 //!
-//! A load moves only from a block that every round passes. What makes it safe is then a test on that way: an index
-//! check, or a branch out of the loop on the same node. Both are required first, in their order.
+//! A load moves only if the first round would run it: every round passes its block, and the tests show that the first
+//! round takes no way out before it. So whatever makes it safe there, makes it safe before the loop. A header or a
+//! size may be read from any node.
 
 use super::preamble::Preamble;
 use super::progression::{Extent, Progression};
@@ -50,6 +51,8 @@ struct Planner<'a> {
     needless: FxHashSet<(Block, usize)>,
     loaded_before: FxHashMap<Value, Value>,
     removes_check: bool,
+    /// The further tests under which the first round gets this far. None if it may leave in a way that they cannot tell.
+    first_round: Option<Vec<(Test, Value, Value)>>,
 }
 
 impl<'a> Planner<'a> {
@@ -74,6 +77,7 @@ impl<'a> Planner<'a> {
             needless: FxHashSet::default(),
             loaded_before: FxHashMap::default(),
             removes_check: false,
+            first_round: is_quiet.then(Vec::new),
         }
     }
 
@@ -88,11 +92,11 @@ impl<'a> Planner<'a> {
                     self.removes_check |= inst.op == Op::INDEX_CHECK;
                 } else if self.is_quiet && inst.op.runs_code() {
                     return None;
+                } else if let View::Guard { test, left, right, .. } = inst.view() {
+                    self.note_way_out(test, left, right);
                 }
             }
-            if is_passed {
-                self.note_exit(&exit);
-            }
+            self.note_exit(&exit, is_passed);
         }
         let Planner { code, needless, loaded_before, removes_check, .. } = self;
         removes_check.then_some(Plan { tests: code.insts, needless, loaded_before })
@@ -125,7 +129,7 @@ impl<'a> Planner<'a> {
             return self.follow_progression(inst, block);
         };
         let before = Inst::new(inst.op, &args, &inst.results);
-        let is_safe_to_load = is_passed && self.is_quiet;
+        let is_safe_to_load = is_passed && self.first_round.is_some();
         let value = match before.view() {
             View::Guard { test, left, right, .. } => {
                 self.code.require(test, left, right);
@@ -133,7 +137,7 @@ impl<'a> Planner<'a> {
                 self.checked.extend(array.map(|&array| (array, left)));
                 return Some(());
             }
-            View::Evaluate { node } if is_safe_to_load => self.require_evaluated(inst, node)?,
+            View::Evaluate { node } if is_passed && self.is_quiet => self.require_evaluated(inst, node)?,
             View::Size { array } if self.the_loop.keeps(self.code.function, self.aliases, inst) => {
                 let size = self.repeat(&before);
                 self.measured.insert(size, array);
@@ -156,7 +160,11 @@ impl<'a> Planner<'a> {
     }
 
     fn load(&mut self, inst: &Inst, before: &Inst) -> Option<Value> {
-        self.the_loop.keeps(self.code.function, self.aliases, inst).then(|| self.repeat(before))
+        self.the_loop.keeps(self.code.function, self.aliases, inst).then_some(())?;
+        for (test, left, right) in std::mem::take(self.first_round.as_mut()?) {
+            self.code.require(test, left, right);
+        }
+        Some(self.repeat(before))
     }
 
     /// Returns the header, unless the loop may change that.
@@ -187,19 +195,28 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// Learns from a branch out of the loop, which every round passes.
-    fn note_exit(&mut self, exit: &Exit) {
-        let ExitView::Branch { test, left, right, holds, fails } = exit.view() else { return };
-        let (goes_on, onward) = match (self.the_loop.body.contains(holds), self.the_loop.body.contains(fails)) {
-            (true, false) => (test, holds),
-            (false, true) => (test.inverse(), fails),
-            _ => return,
+    /// Notes a test that must hold for a round to go on.
+    fn note_way_out(&mut self, test: Test, left: Value, right: Value) {
+        let starts = self.progression(left).zip(self.progression(right));
+        match (&mut self.first_round, starts) {
+            (Some(tests), Some((left, right))) => tests.push((test, left.start, right.start)),
+            _ => self.first_round = None,
+        }
+    }
+
+    fn note_exit(&mut self, exit: &Exit, is_passed: bool) {
+        let stays = |&target: &Block| self.the_loop.body.contains(target);
+        let (goes_on, onward, left, right) = match exit.view() {
+            _ if exit.targets.iter().all(stays) => return,
+            ExitView::Branch { test, left, right, holds, .. } if stays(&holds) => (test, holds, left, right),
+            ExitView::Branch { test, left, right, fails, .. } => (test.inverse(), fails, left, right),
+            _ => return self.first_round = None,
         };
+        self.note_way_out(goes_on, left, right);
         let (goes_on, counter, end) = match (self.steady(left), self.steady(right)) {
-            (Some(left), Some(right)) => return self.code.require(goes_on, left, right),
-            (None, Some(end)) => (goes_on, left, end),
-            (Some(end), None) => (goes_on.swapped(), right, end),
-            (None, None) => return,
+            (None, Some(end)) if is_passed => (goes_on, left, end),
+            (Some(end), None) if is_passed => (goes_on.swapped(), right, end),
+            _ => return,
         };
         if let (None, Test::Int(cond), Some(counter)) = (self.extent, goes_on, self.progression(counter)) {
             self.extent = Extent::of(&mut self.code, counter, cond, end).map(|extent| (extent, onward));

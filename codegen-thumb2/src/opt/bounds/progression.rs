@@ -63,9 +63,17 @@ impl Extent {
     /// The first index is in range, and so is the whole way from there, reckoned without wrapping around.
     pub fn require_within(self, code: &mut Preamble, index: Progression, size: Value) -> Option<()> {
         let index_step = code.function.as_int(index.step);
+        if let (Some(1 | -1), Some(1)) = (code.function.as_int(self.step), index_step) {
+            // These tests pass for an empty loop too, so they fold away where it runs over a whole array.
+            let (rounds, room) =
+                (code.binary_with(IntOp::Add, self.distance, 1), code.binary(IntOp::Sub, size, index.start));
+            code.require(Test::Int(Cond::Ls), index.start, size);
+            code.require(Test::Int(Cond::Ls), rounds, room);
+            return Some(());
+        }
         let span = match (code.function.as_int(self.step), index_step) {
             _ if index.step == self.step => self.distance,
-            (Some(1 | -1), Some(1 | -1)) => self.distance,
+            (Some(1 | -1), Some(-1)) => self.distance,
             (Some(1 | -1), _) => {
                 let stride = index_step.map_or(index.step, |step| code.function.int(step.wrapping_abs()));
                 let overflow = code.binary(IntOp::MulHigh { signed: false }, self.distance, stride);

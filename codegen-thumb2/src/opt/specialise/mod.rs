@@ -6,7 +6,7 @@
 //!
 //! A copy starts by building the nodes of its patterns, and then runs the original's code on them. Each is either one
 //! that nothing else has seen, and is only built later, or one that never changes, and is small: [`sites`] has the
-//! conditions. So no code can tell, and no frame or thunk grows more than [`space`] allows.
+//! conditions. So no code can tell. A copy need not rebuild the second kind for its callees, as they are copied too, and no frame or thunk grows more than [`space`] allows.
 
 mod copy;
 mod key;
@@ -30,6 +30,8 @@ const MOST_WAVES: usize = 12;
 /// The largest function that is copied, and how often.
 const LARGEST: u32 = 400;
 const MOST_COPIES: u32 = 8;
+/// How often if a copy hands on a node that it would otherwise have to rebuild. The budget does not limit those.
+const MOST_NEEDED_COPIES: u32 = 4 * MOST_COPIES;
 /// How much all copies together may add: this much, and a share of the program.
 const BUDGET: u32 = 6000;
 const BUDGET_DIVISOR: u32 = 4;
@@ -48,7 +50,8 @@ pub fn specialise_again(program: &mut Program, options: &Options, tidy: Tidy) {
 }
 
 fn run(program: &mut Program, options: &Options, tidy: Tidy, room: u32) {
-    let (demands, survey) = (Demands::find(program), Survey::for_new_functions(program));
+    let (demands, survey) =
+        (Demands::find(program, |function| size(function) > LARGEST), Survey::for_new_functions(program));
     let mut copies = Copies::new(program);
     let mut wave: Vec<_> = program.functions().map(|(symbol, _)| symbol).collect();
     for _ in 0..MOST_WAVES {
@@ -79,7 +82,9 @@ fn redirect(program: &mut Program, demands: &Demands, room: u32, wave: &[Symbol]
     for ((&symbol, mut caller), sites) in wave.iter().zip(callers).zip(found) {
         let has_sites = !sites.is_empty();
         for site in sites {
-            if let Some(copy) = copies.get_or_name(&site.key, &mut program.symbols) {
+            if let Some(copy) =
+                copies.get_or_name(&site.key, site.shares && copies.is_copy(symbol), &mut program.symbols)
+            {
                 site.redirect(&mut caller, copy);
             }
         }
@@ -113,21 +118,27 @@ impl Copies {
         }
     }
 
+    fn is_copy(&self, symbol: Symbol) -> bool {
+        self.originals[symbol].is_none()
+    }
+
     fn original(&self, key: &Key) -> &Function {
         self.originals[key.original].as_deref().expect("it has demands")
     }
 
     /// The copy for a key, unless the limits allow no further one.
-    fn get_or_name(&mut self, key: &Key, symbols: &mut Symbols) -> Option<Symbol> {
+    fn get_or_name(&mut self, key: &Key, is_needed: bool, symbols: &mut Symbols) -> Option<Symbol> {
         if let Some(&name) = self.names.get(key) {
             return Some(name);
         }
         let size = size(self.original(key));
-        if size > LARGEST.min(self.budget) || self.counts[key.original] == MOST_COPIES {
+        let (largest, most) =
+            if is_needed { (LARGEST, MOST_NEEDED_COPIES) } else { (LARGEST.min(self.budget), MOST_COPIES) };
+        if size > largest || self.counts[key.original] >= most {
             return None;
         }
         let name = symbols.derive(key.original, "for", Definition::Function);
-        self.budget -= size;
+        self.budget = self.budget.saturating_sub(size);
         self.counts[key.original] += 1;
         self.names.insert(key.clone(), name);
         self.fresh.push((key.clone(), name));

@@ -19,6 +19,8 @@ pub struct Site {
     /// One past the instructions is the tail call.
     position: usize,
     pub key: Key,
+    /// Whether the copy rebuilds a node that the caller may need as well.
+    pub shares: bool,
     passed: Values,
 }
 
@@ -68,14 +70,15 @@ impl Finder<'_> {
         let data = &self.function[block];
         let (original, route, values) = self.transfer(data, position)?;
         let earlier = &data.insts[position.saturating_sub(FARTHEST_MOVE)..position];
-        let mut matcher = Matcher { finder: self, route, earlier, passed: Values::new(), room: self.room };
+        let mut matcher =
+            Matcher { finder: self, route, earlier, passed: Values::new(), room: self.room, shares: false };
         let pattern = |(index, &value)| matcher.argument(value, self.demands.on(original, route, index));
         let patterns: Vec<_> = values.iter().enumerate().map(pattern).collect();
-        let passed = matcher.passed;
+        let Matcher { passed, shares, .. } = matcher;
         let words = |values| self.function.words(values);
         let fits = words(&passed) <= MOST_ARGUMENTS.max(words(values)) || passed.len() <= values.len();
         let tells = patterns.iter().any(|pattern| !matches!(pattern, Pattern::Any(_)));
-        (fits && tells).then_some(Site { block, position, key: Key { original, route, patterns }, passed })
+        (fits && tells).then_some(Site { block, position, key: Key { original, route, patterns }, shares, passed })
     }
 
     /// The known code that the call or thunk at a position hands values to.
@@ -100,6 +103,7 @@ struct Matcher<'a> {
     passed: Values,
     /// See [`Finder::room`].
     room: u32,
+    shares: bool,
 }
 
 impl Matcher<'_> {
@@ -111,6 +115,7 @@ impl Matcher<'_> {
         let words = if demand.held { pattern.words() } else { 0 };
         if moves || space::are_light(function, &self.passed[start..]) && words <= self.room {
             self.room -= if moves { 0 } else { words };
+            self.shares |= !moves && matches!(pattern, Pattern::Built(..)) && function.constant(value).is_none();
             return pattern;
         }
         self.passed.truncate(start);
