@@ -13,8 +13,13 @@
 
 #define SECOND_FIELD (FIRST_FIELD + WORD)
 
-/* What the code below leaves between a link of a chain and its end. */
-#define MOST_INDIRECTIONS 2
+/* How deep the subjects of selectors may be selectors themselves. Each level takes seven words of stack, and a board
+ * has little. What lies deeper is resolved by a later collection. */
+#if IS_BOARD
+#define MOST_NESTING 4
+#else
+#define MOST_NESTING 32
+#endif
 
 /* Replaces a selector's offset in SCRATCH by the field. `rest` has the subject's fields from the second on. */
 .macro select subject, rest
@@ -41,14 +46,15 @@ stub    .req r5         @ the header that this link gets
 rest    .req lr
 
 routine \name
-        save    r4, r5, lr
+        movs    next, #MOST_NESTING
+.Lnested:
+        save    r3, r4, r5, lr                  @ with the nesting that is left at sp
         mov     first_link, link
         ldr     stub, =BLACK_HOLE_CODE
 .Lfollow:
         ldr     next, [link, #FIRST_FIELD]
         adds    other, #-INDIRECTION
         beq     .Llink
-        mov     rest, #MOST_INDIRECTIONS
 .Lsubject:
         load_header next, .Lend, other
         lsls    SCRATCH, other, #EVALUATED_TO_SIGN
@@ -80,15 +86,28 @@ routine \name
         cmp     link, first_link
         it      ne
         strdne  stub, link, [first_link]
-        pop     {r4, r5, pc}
+        pop     {r3, r4, r5, pc}
 
-.Lunevaluated_subject:
-        ldr     SCRATCH, =e_system_nind
-        cmp     other, SCRATCH
-        bne     .Lend
-        ldr     next, [next, #FIRST_FIELD]
-        subs    rest, #1
-        bhs     .Lsubject
+.Lunevaluated_subject:                          @ it may stand for an evaluated one
+        mov     rest, other
+        ldr     other, [other, #THUNK_ARITY - THUMB_BIT]
+        cmp     other, #0
+        bpl     .Lend
+        ldr     SCRATCH, [sp]
+        subs    SCRATCH, #1
+        blo     .Lend
+        push    {link, code, next}
+        .cfi_adjust_cfa_offset 3 * WORD
+        mov     link, next
+        mov     code, rest
+        mov     next, SCRATCH
+        bl      .Lnested
+        mov     rest, link
+        pop     {link, code, next}
+        .cfi_adjust_cfa_offset -3 * WORD
+        cmp     next, rest
+        mov     next, rest
+        bne     .Lsubject
         b       .Lend
 
 .Lwide_subject:

@@ -38,6 +38,25 @@ static void resolve_selectors(void)
     CHECK(live_bytes() == 3 * WORD && kept[0][HEADER] == (Word)BLACK_HOLE_CODE);
 }
 
+/* As the pattern (((a, _), _), _) leaves them, and then one that selects from itself. */
+static void resolve_nested_selectors(void)
+{
+    enum { NESTING = 20 };
+    reserve(NESTING * 6 + 2);
+    kept[0] = MAKE(CORE(INT), 1234);
+    for (Word i = 0; i < NESTING; i++)
+        kept[0] = MAKE(HOLDING(_Tuple, 2), (Word)kept[0], (Word)NIL);
+    for (Word i = 0; i < NESTING; i++)
+        kept[0] = MAKE(CODE(SelectFirst), (Word)kept[0], 0);
+    CHECK(live_bytes() == 2 * WORD && kept[0][FIELDS] == 1234);
+
+    reserve(9);
+    Node pair = allocate(3);
+    kept[0] = MAKE(CODE(SelectFirst), (Word)MAKE(CODE(SelectFirst), (Word)pair, 0), 0);
+    memcpy(pair, (Word[]){HOLDING(_Tuple, 2), (Word)kept[0], (Word)NIL}, 3 * WORD);
+    CHECK(live_bytes() == 3 * WORD && kept[0][HEADER] == CODE(SelectFirst) && (Node)kept[0][FIELDS] == kept[0]);
+}
+
 static void evaluate_a_chain(void)
 {
     reserve(length * 3 + 8);
@@ -99,6 +118,7 @@ void run_test(void)
     length = atoi(global_argv[1]);
     lean_left();
     resolve_selectors();
+    resolve_nested_selectors();
     evaluate_a_chain();
     walk_frames();
     collect_in_a_callback();
