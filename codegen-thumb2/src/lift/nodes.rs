@@ -256,21 +256,19 @@ impl Lifter<'_> {
         mask: &[bool],
     ) -> Lifted {
         let target = self.stacks.node(node)?;
-        self.patch(target, header, form, sizes, mask.get(1..).unwrap_or(&[]))
+        let patches = self.pop_patches(form, sizes, mask.get(1..).unwrap_or(&[]))?;
+        match header {
+            Some(header) if form == Form::Split => self.reuse_block(target, target, header, sizes, &patches),
+            _ => self.patch(target, header, form, &patches),
+        }
+        Ok(())
     }
 
-    /// Pops a value for each field that the mask picks, and writes them all, with the header if there is one.
-    fn patch(
-        &mut self,
-        target: Value,
-        header: Option<Constant>,
-        form: Form,
-        (a_size, b_size): (u32, u32),
-        mask: &[bool],
-    ) -> Lifted {
+    /// Pops a value for each field that the mask picks.
+    fn pop_patches(&mut self, form: Form, (a_size, b_size): (u32, u32), mask: &[bool]) -> Lifted<Vec<(Field, Value)>> {
         check_size(a_size + b_size, MOST_RECORD_FIELDS)?;
         self.steps += (a_size + b_size) as usize;
-        let mut patches = Vec::from_iter(header.map(|header| (Field::HEADER, self.code.constant(header))));
+        let mut patches = Vec::new();
         let picked = |index: u32| index < a_size + b_size && mask.get(index as usize) == Some(&true);
         let mut index = 0;
         while index < a_size + b_size {
@@ -284,17 +282,67 @@ impl Lifter<'_> {
             }
             index += run.max(1);
         }
-        let patch = Inst::patch(self.code.function, form, target, &patches);
+        Ok(patches)
+    }
+
+    /// Writes the fields, with the header if there is one.
+    fn patch(&mut self, target: Value, header: Option<Constant>, form: Form, fields: &[(Field, Value)]) {
+        let header = header.map(|header| (Field::HEADER, self.code.constant(header)));
+        let patch = Inst::patch(self.code.function, form, target, &[header.as_slice(), fields].concat());
         self.code.push(patch);
+    }
+
+    /// Fills a node, reusing the argument block of the dead node on top.
+    fn take_over_block(&mut self, node: u32, header: Constant, sizes: (u32, u32), mask: &[bool]) -> Lifted {
+        let (target, donor) = (self.stacks.node(node)?, self.stacks.pop_node()?);
+        let patches = self.pop_patches(Form::Split, sizes, mask)?;
+        self.reuse_block(target, donor, header, sizes, &patches);
         Ok(())
     }
 
-    /// Fills a node, reusing the argument block of the dead node on top. That node is whole in between.
-    fn take_over_block(&mut self, node: u32, header: Constant, sizes: (u32, u32), mask: &[bool]) -> Lifted {
-        let (target, donor) = (self.stacks.node(node)?, self.stacks.pop_node()?);
-        self.patch(donor, Some(header), Form::Split, sizes, mask)?;
-        self.code.copy(target, donor);
-        Ok(())
+    /// Fills `target` with the header, the patches, and the other fields of `donor`, which may be the same node.
+    ///
+    /// The donor's block is reused only for the same descriptor. A copy of the donor that is dead to the program may
+    /// still be reachable, and share that block; the collector needs all of them to agree on where its pointers are.
+    fn reuse_block(
+        &mut self,
+        target: Value,
+        donor: Value,
+        header: Constant,
+        sizes: (u32, u32),
+        patches: &[(Field, Value)],
+    ) {
+        let (old, new) = (self.code.load(donor, Field::HEADER, Type::Word), self.code.constant(header));
+        let [same, other] = self.code.branch(Test::EQUAL, old, new);
+        let done = self.code.function.new_block([]);
+
+        self.code.block = same;
+        self.patch(donor, Some(header), Form::Split, patches);
+        if target != donor {
+            self.code.copy(target, donor);
+        }
+        self.code.finish(Exit::jump(done, &[]));
+
+        self.code.block = other;
+        let fields = self.patched_fields(donor, sizes, patches);
+        self.fill(target, Form::Split, header, &fields);
+        self.code.finish(Exit::jump(done, &[]));
+        self.code.block = done;
+    }
+
+    /// All fields of a node with an argument block, as they are after the patches, which ascend.
+    fn patched_fields(&mut self, node: Value, (a_size, b_size): (u32, u32), patches: &[(Field, Value)]) -> Values {
+        let (mut fields, mut patches, mut word) = (Values::new(), patches.iter().peekable(), 1);
+        while word <= a_size + b_size {
+            let field = Field::of(Form::Split, word);
+            let value = match patches.next_if(|patch| patch.0 == field) {
+                Some(&(_, value)) => value,
+                None => self.code.load(node, field, if word <= a_size { Type::Node } else { Type::Word }),
+            };
+            word += self.code.function.ty(value).words();
+            fields.push(value);
+        }
+        fields
     }
 }
 
