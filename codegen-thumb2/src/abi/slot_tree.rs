@@ -120,8 +120,8 @@ impl SlotTree {
 
     /// Whether the slot is a member.
     pub fn contains(&self, slot: u32) -> bool {
-        let descend = |branch: &'_ Branch, below: u32| branch.half((slot / LEAF_SLOTS >> below & 1) as usize).clone();
-        let leaf = (0..self.height).rev().fold(self.root.clone(), |branch, below| descend(&branch, below));
+        let half_at = |below: u32| ((slot / LEAF_SLOTS) >> below & 1) as usize;
+        let leaf = (0..self.height).rev().fold(&self.root, |branch, below| branch.half(half_at(below)));
         slot < self.span() && leaf.bits() >> (slot % LEAF_SLOTS) & 1 != 0
     }
 

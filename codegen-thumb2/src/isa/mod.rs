@@ -1,7 +1,7 @@
 //! Thumb-2 instructions. One type prints the text and encodes the bytes, and both give the same code.
 //!
 //! `choice` gives an [`Inst`] the shortest entry of `encodings` that holds its operands. The result is a `Form`,
-//! from which both the text and the bytes come.
+//! from which both the text and the bytes come. `effects` says what an instruction reads and writes.
 
 mod cells;
 mod choice;

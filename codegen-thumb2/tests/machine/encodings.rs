@@ -119,7 +119,7 @@ pub fn random_inst(rng: &mut Rng) -> Inst {
         30 => Inst::RealFromSingle { dd, sm: sd },
         31 => Inst::SingleFromReal { sd, dm },
         32 => Inst::Preload { base: rn, offset },
-        32..38 => Inst::Transfer { direction, width: pick(rng, &WIDTHS), rt: rd, address },
+        33..39 => Inst::Transfer { direction, width: pick(rng, &WIDTHS), rt: rd, address },
         _ => Inst::Alu { op: pick(rng, &ALU), flags, rd, rn, operand },
     }
 }

@@ -14,21 +14,18 @@ pub fn test_results_directly(routine: &mut Routine, _: &Options) {
     for &label in &routine.order {
         passed.insert(label);
         let Block { ops, exit: Exit::Branch { test, taken, .. }, .. } = &mut routine.blocks[label] else { continue };
-        match (*test, &mut ops[..]) {
+        let (register, cond, compares) = match (*test, ops.last().and_then(compared_with_zero)) {
             // Going forward from a low register, `cbz` is as good.
-            (Test::Zero { register, .. }, _) if register.is_low() && !passed.contains(*taken) => {}
-            (Test::Zero { zero, register }, [.., source]) => {
-                if set_flags_from(source, register) {
-                    *test = Test::Flags(if zero { Cond::Eq } else { Cond::Ne });
-                }
-            }
-            (Test::Flags(cond @ (Cond::Lt | Cond::Ge)), [.., source, compare]) => {
-                if compared_with_zero(compare).is_some_and(|register| set_flags_from(source, register)) {
-                    *test = Test::Flags(if cond == Cond::Lt { Cond::Mi } else { Cond::Pl });
-                    ops.pop();
-                }
-            }
-            _ => {}
+            (Test::Zero { register, .. }, _) if register.is_low() && !passed.contains(*taken) => continue,
+            (Test::Zero { zero, register }, _) => (register, if zero { Cond::Eq } else { Cond::Ne }, 0),
+            (Test::Flags(Cond::Lt), Some(register)) => (register, Cond::Mi, 1),
+            (Test::Flags(Cond::Ge), Some(register)) => (register, Cond::Pl, 1),
+            _ => continue,
+        };
+        let kept = ops.len() - compares;
+        if ops[..kept].last_mut().is_some_and(|source| set_flags_from(source, register)) {
+            *test = Test::Flags(cond);
+            ops.truncate(kept);
         }
     }
 }

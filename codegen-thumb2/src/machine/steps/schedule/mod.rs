@@ -20,8 +20,8 @@ const BYTES_A_CYCLE_IN_LOOPS: u32 = 8;
 
 pub fn schedule(routine: &mut Routine, _: &Options) {
     // Where another register points into the frame, the base no longer tells the frame from other memory.
-    let hides_frame = |ops: &[Op]| ops.len() > 1 && !ops.iter().any(copies_stack_pointer);
-    stretch::rewrite(routine, hides_frame, |stretch| {
+    let is_schedulable = |ops: &[Op]| ops.len() > 1 && !ops.iter().any(copies_stack_pointer);
+    stretch::rewrite(routine, is_schedulable, |stretch| {
         let bytes_a_cycle = if stretch.depth == 0 { BYTES_A_CYCLE } else { BYTES_A_CYCLE_IN_LOOPS };
         let cost = |stretch: &Stretch| half_cycles(stretch) * bytes_a_cycle + 2 * stretch.size();
         let mut least = cost(stretch);
