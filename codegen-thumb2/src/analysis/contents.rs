@@ -36,7 +36,7 @@ pub fn static_nullary(symbols: &Symbols, header: Constant) -> Option<Constant> {
     (is_curried || symbol == symbols.core(Core::Nil)).then(|| nullary(symbol))
 }
 
-/// The contents of a static node other than a string.
+/// The contents of a static node other than a string or an array.
 pub fn of_constant(symbols: &Symbols, node: Constant, function: &mut Function) -> Option<Values> {
     let mut intern =
         |constants: &[Constant]| Some(constants.iter().map(|&constant| function.intern(constant)).collect());
@@ -45,7 +45,7 @@ pub fn of_constant(symbols: &Symbols, node: Constant, function: &mut Function) -
         Constant::Boxed(core, bits) => intern(&[symbols.core_header(core), Constant::Int(bits as i32)]),
         Constant::Node(symbol, STATIC_NODE) => intern(&[header(symbol, 0)]),
         Constant::Node(symbol, _) => match &symbols[symbol].definition {
-            Definition::Node(_, contents) => intern(contents),
+            Definition::Node(_, contents) if contents[0] != symbols.core_header(Core::Array) => intern(contents),
             _ => None,
         },
         _ => None,

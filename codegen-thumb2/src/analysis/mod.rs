@@ -15,6 +15,7 @@
 //! - **The collector may replace a selector by its value**, in all that points at it.
 //! - **Code that cannot be reached may hold contradictions.**
 
+pub mod array_flow;
 pub mod call_graph;
 pub mod contents;
 pub mod demand;

@@ -20,6 +20,7 @@ pub const ON_IR: &[Step] = &[
     ]),
     Step::CalleesFirst(WHOLE_PROGRAM, &ROUNDS),
     Step::Program(optional("statics", WHOLE_PROGRAM, |program, _| opt::make_static(program))),
+    Step::Program(optional("tables", WHOLE_PROGRAM, |program, _| opt::make_tables(program))),
     Step::CalleesFirst(WHOLE_PROGRAM, &ROUNDS),
     Step::Growing(optional("specialise", SPEED, opt::specialise), &ROUNDS),
     Step::CalleesFirst(SPEED, &ROUNDS),

@@ -60,12 +60,28 @@ fn every_board_runs_and_reports_failures() {
 }
 
 #[test]
-fn hello_world_runs_from_its_image_in_12k_of_flash_and_4k_of_ram() {
-    let sandbox = Sandbox::with("small.toml", lm3s6965("12k", "4k"));
+fn hello_world_runs_from_its_image_in_5k_of_flash_and_4k_of_ram() {
+    let sandbox = Sandbox::with("small.toml", lm3s6965("5k", "4k"));
     let built = sandbox.example("build -Os --board small.toml", HELLO).assert().success().stdout("");
-    let flash = format!("flash: {} of 12288 bytes", sandbox.read("hello.bin").len());
+    let flash = format!("flash: {} of 5120 bytes", sandbox.read("hello.bin").len());
     built.stderr(contains(flash)).stderr(contains("heap = 4096 bytes"));
     sandbox.emulate("hello.bin").assert().success().stdout(GREETING);
+}
+
+#[test]
+fn a_constant_table_stays_in_flash_unless_it_is_written() {
+    let fill = |index: i32| format!("\tpushI {}\n\tpushI {index}\n\tupdate INT 0 1\n", index * 37 % 1000);
+    let table = format!("\tpushI 1024\n\tcreate_array_ INT 0 1\n{}", (0..1024).map(fill).collect::<String>());
+    let select = "\tccall place \":I\"\n\tselect INT 0 1";
+    let sandbox =
+        Sandbox::with("place.c", "int place(void) { return 1023; }\nint bump(int *row) { return row[1023]++; }");
+    let run = |code: String, ram| {
+        sandbox.write("main.abc", main_with("", "", &code));
+        sandbox.write("board.toml", lm3s6965("16k", ram));
+        sandbox.tool("run main.abc -Os --board board.toml --link place.c").assert().success()
+    };
+    run(format!("{table}{select}"), "4k").stdout("851\n");
+    run(format!("{table}\tpush_a 0\n\tccall bump \"A:I\"\n\tpop_b 1\n{select}"), "16k").stdout("852\n");
 }
 
 #[test]
