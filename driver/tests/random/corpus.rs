@@ -14,7 +14,9 @@ const BENCHMARKS: [&str; 2] = ["bench", "everyday"];
 const ENDLESS: [&str; 3] = ["fail_heap", "fail_stack", "fail_stack_nodes"];
 /// It copies nodes by their words, which the oracle's do not have.
 const GRAPH_COPY: &str = "graph_copy";
-/// Every program but the benchmarks takes fewer.
+/// These take as long as a benchmark.
+const LONG: [&str; 2] = ["cast_node", "late_fields"];
+/// Every other program but the benchmarks takes fewer.
 const QUICK_STEPS: u64 = 20_000_000;
 /// The oracle prints by recursion, and some results are deep.
 const STACK_BYTES: usize = 256 << 20;
@@ -65,6 +67,7 @@ fn the_oracle_runs_the_corpus() {
         .map(|entry| entry.unwrap().into_path());
     let sources: Vec<_> = paths
         .filter(|path| path.extension() == Some("icl".as_ref()) && path.with_extension("expected").exists())
+        .filter(|path| runs_benchmarks || !LONG.iter().any(|name| path.file_stem().unwrap() == *name))
         .collect();
     assert!(!sources.is_empty());
     let most_steps = if runs_benchmarks { u64::MAX } else { QUICK_STEPS };
