@@ -21,13 +21,14 @@ const GREETING: &str = "(\"Hello, Pi\",5050)\n";
 
 type Test = fn(&Path) -> Completion;
 
-const TESTS: [(&str, Test); 9] = [
+const TESTS: [(&str, Test); 10] = [
     ("a_graph_goes_to_another_program_by_name", a_graph_goes_to_another_program_by_name),
     ("std_env_is_found_and_left_untouched", std_env_is_found_and_left_untouched),
     ("a_changed_macro_reaches_its_importers", a_changed_macro_reaches_its_importers),
     ("errors_and_warnings_are_relayed", errors_and_warnings_are_relayed),
     ("the_target_has_32_bits", the_target_has_32_bits),
     ("the_compiler_has_room_unless_told_otherwise", the_compiler_has_room_unless_told_otherwise),
+    ("a_table_of_twenty_thousand_calls", a_table_of_twenty_thousand_calls),
     ("a_library_with_a_c_part", a_library_with_a_c_part),
     ("the_examples_work_on_std_env", the_examples_work_on_std_env),
     ("stock_clm_builds_with_our_toolchain", stock_clm_builds_with_our_toolchain),
@@ -100,6 +101,18 @@ fn the_compiler_has_room_unless_told_otherwise(home: &Path) -> Completion {
     let sandbox = sandbox(HELLO);
     run(&sandbox, home, "hello -aC,-h,300k").code(1).stderr(contains("hello.icl: Heap full"));
     sandbox.tool("build -ABC Text.HTML -IL Platform").env("CLEAN_HOME", home).assert().success();
+    Completion::Completed
+}
+
+fn a_table_of_twenty_thousand_calls(home: &Path) -> Completion {
+    let calls: Vec<_> = (0..20_000).map(|number| format!("ones {number}")).collect();
+    let sandbox = sandbox(&format!(
+        "module hello\nimport StdEnv\nones :: !Int -> Int\nones n = if (n < 2) n (ones (n / 2) + ones (n rem 2))\n\
+         table :: {{#Int}}\ntable = {{{}}}\nStart = sum [count \\\\ count <-: table]\n",
+        calls.join(",")
+    ));
+    let expected: u32 = (0..20_000).map(u32::count_ones).sum();
+    run(&sandbox, home, "hello").success().stdout(format!("{expected}\n"));
     Completion::Completed
 }
 

@@ -18,6 +18,8 @@ use crate::search::SearchPath;
 /// A heap and a stack with room for any of Platform, of which the compiler uses only what it needs. Its runtime reads
 /// such flags up to the first of another kind, so the user's come right after these, and prevail.
 const ROOM_FLAGS: [&str; 4] = ["-h", "512m", "-s", "32m"];
+/// Runs a command with 256 MB of stack, where the system allows that. The compiler's C part recurses on denotations.
+const WITH_LARGE_STACK: &str = r#"ulimit -S -s 262144 2>/dev/null; exec "$0" "$@""#;
 /// Puts the names of local functions in their labels, for messages and symbols.
 const NAMES_FLAG: &str = "-d";
 /// A 64-bit compiler would then reuse nodes that are too small for their new contents on a 32-bit machine.
@@ -93,7 +95,8 @@ impl<'a> Compiler<'a> {
     fn run(&self, cocl: &Path, flags: &[&str], module: &str, abc: &Path) -> Result<Output> {
         let folders = env::join_paths(self.search_path.folders())
             .map_err(|_| anyhow!("the Clean compiler cannot search a folder that has a colon in its path"))?;
-        let mut command = Command::new(cocl);
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", WITH_LARGE_STACK]).arg(cocl);
         command.args(ROOM_FLAGS).args(flags).args([NAMES_FLAG, "-P"]).arg(folders).arg("-o").arg(abc).arg(module);
         command.stdin(Stdio::null()).output().with_context(|| format!("cannot run {}", cocl.display()))
     }
