@@ -65,6 +65,12 @@ fn live_data_may_take_three_quarters_of_the_heap() {
 }
 
 #[test]
+fn a_line_without_end_fills_no_more_than_the_heap() {
+    let sandbox = built("examples/corpus/everyday", "linestreaks");
+    in_shell(&sandbox, "\"$@\" -h 1m < /dev/zero").assert().code(1).stderr(contains("the heap is full at 1024k"));
+}
+
+#[test]
 fn live_data_may_take_three_quarters_of_a_small_board() {
     let board = "cpu = 'cortex-m3'\nqemu = 'lm3s6965evb'\n\
                  flash = { start = 0, size = '64k' }\nram = { start = 0x2000_0000, size = '16k' }\n";

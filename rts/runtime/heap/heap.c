@@ -73,6 +73,12 @@ static _Noreturn void heap_full(void)
                IS_BOARD ? "it has what the stack (-s) leaves, unless -h sets less" : advice);
 }
 
+void clean_require_fit(Word bytes)
+{
+    if (bytes > state.ceiling)
+        heap_full();
+}
+
 static bool has_room_for(Word bytes)
 {
     Word capacity = compact_capacity(), taken = range_bytes(clean_heap.survivors) + SLACK;

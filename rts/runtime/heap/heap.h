@@ -14,6 +14,9 @@ bool clean_open_heap_in(Range memory);
 /* Empties the heap, and forgets all that pointed into it. No Clean code may be waiting. */
 void clean_reset_heap(void);
 
+/* Fails as for a full heap if not even an empty one holds so many bytes. */
+void clean_require_fit(Word bytes);
+
 /* These need clean_machine filled in, and may move every node that is not held. */
 
 /* Collects, so that `needed` bytes, which are whole words, fit below the limit. */

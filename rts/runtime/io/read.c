@@ -1,6 +1,7 @@
 /* Reading from files, straight from their streams' buffers. In a data file, Ints and Reals are their bytes. */
 #include "exit.h"
 #include "file.h"
+#include "heap/heap.h"
 #include "text/real.h"
 
 #include <limits.h>
@@ -149,8 +150,10 @@ INLINE void empty_buffer(void)
 INLINE void append(Stream *stream, Word count)
 {
     Word length = buffer->length;
-    while (UNLIKELY(count > buffer_bytes - length))
+    while (UNLIKELY(count > buffer_bytes - length)) {
+        clean_require_fit(length + count);
         resize_buffer(2 * buffer_bytes);
+    }
     const char *start = buffered_input(stream).start;
     buffer->length = length + count;
     consume_input(stream, count);
