@@ -140,8 +140,7 @@ impl Lifter<'_> {
         types.iter_mut().take(returns_float.into()).for_each(|ty| *ty = Type::Real);
         let mut raw = self.code.many(Op::Call(Callee::C(call)), &args, types);
         raw.iter_mut().take(returns_float.into()).for_each(|real| *real = self.code.real(RealOp::Low, &[*real]));
-        let results: Values =
-            outputs.iter().zip(raw).map(|(&output, value)| self.value_from_c(output, value)).collect();
+        let results = self.values_from_c(&outputs, &raw);
         self.push(&results);
         Ok(())
     }
@@ -168,16 +167,35 @@ impl Lifter<'_> {
         }
     }
 
+    /// C may hand over addresses in the heap, and the copy of one value may collect. So all but the first are set
+    /// aside before any is copied.
+    fn values_from_c(&mut self, types: &[CType], raw: &[Value]) -> Values {
+        let copied = types.iter().enumerate().filter_map(|(index, &ty)| Some((index, element_bytes(ty)?, ty)));
+        let (mut sources, mut discards) = (Values::from_slice(raw), Vec::new());
+        for (index, bytes, ty) in copied.skip(1) {
+            let past_size = if ty == CType::String { 0 } else { (node::ARRAY_ELEMENTS - node::ARRAY_SIZE) / WORD };
+            let (past_size, bytes) = (self.code.int(past_size), self.code.int(bytes));
+            sources[index] = self.call_c(c::SET_ASIDE, &[raw[index], past_size, bytes], &[Type::Word])[0];
+            discards.push([raw[index], past_size, sources[index]]);
+        }
+        let values = types.iter().zip(sources).map(|(&ty, source)| self.value_from_c(ty, source)).collect();
+        for args in discards {
+            self.call_c(c::DISCARD_ASIDE, &args, &[]);
+        }
+        values
+    }
+
     fn value_from_c(&mut self, ty: CType, value: Value) -> Value {
-        let (core, bytes) = match ty {
-            CType::Float => return self.code.real(RealOp::FromSingle, &[value]),
-            CType::String => return self.code.call(Callee::Routine(Routine::StringFromC), &[value]),
-            CType::IntArray => (Core::Int, WORD),
-            CType::RealArray => (Core::Real, 2 * WORD),
-            _ => return value,
-        };
-        let args = [value, self.code.constant(self.context.symbols.core_header(core)), self.code.int(bytes)];
-        self.code.call(Callee::Routine(Routine::ArrayFromC), &args)
+        match (ty, element_bytes(ty)) {
+            (CType::Float, _) => self.code.real(RealOp::FromSingle, &[value]),
+            (CType::String, _) => self.code.call(Callee::Routine(Routine::StringFromC), &[value]),
+            (_, Some(bytes)) => {
+                let core = if ty == CType::RealArray { Core::Real } else { Core::Int };
+                let args = [value, self.code.constant(self.context.symbols.core_header(core)), self.code.int(bytes)];
+                self.code.call(Callee::Routine(Routine::ArrayFromC), &args)
+            }
+            (_, None) => value,
+        }
     }
 
     /// Builds the body of a C entry, whose parameters are those of [`runtime::CALLBACK`].
@@ -187,16 +205,15 @@ impl Lifter<'_> {
         let pointers = signature.pointer_results.iter().map(|_| CType::Pointer);
         let incoming: Vec<_> = signature.parameters.iter().copied().chain(pointers).collect();
         let classes = incoming.iter().map(|&ty| class(ty));
-        let mut values = Values::new();
         let has_vfp = self.context.has_hard_float_abi;
         let places: Vec<_> = match has_vfp {
             true => c_call::assign(classes).places.into_iter().map(|place| saved_at(place, core, reals)).collect(),
             false => c_call::soft_float_positions(classes).map(|position| (core, WORD * position as i32)).collect(),
         };
-        for (&ty, (base, offset)) in incoming.iter().zip(places) {
-            let raw = self.code.value(Op::Read(Access::word_at(offset)), &[base], c_type(ty));
-            values.push(self.value_from_c(ty, raw));
-        }
+        let raw: Values = (incoming.iter().zip(places))
+            .map(|(&ty, (base, offset))| self.code.value(Op::Read(Access::word_at(offset)), &[base], c_type(ty)))
+            .collect();
+        let values = self.values_from_c(&incoming, &raw);
         let (parameters, pointers) = values.split_at(signature.parameters.len());
 
         self.push(parameters);
@@ -239,6 +256,16 @@ fn clean_type(ty: CType) -> Type {
         _ if ty.is_node() => Type::Node,
         CType::Real | CType::Float => Type::Real,
         _ => Type::Word,
+    }
+}
+
+/// The size of an element, for the types that are copied from C.
+fn element_bytes(ty: CType) -> Option<i32> {
+    match ty {
+        CType::String => Some(1),
+        CType::IntArray => Some(WORD),
+        CType::RealArray => Some(2 * WORD),
+        _ => None,
     }
 }
 

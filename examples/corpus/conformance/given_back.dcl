@@ -1,0 +1,3 @@
+definition module given_back
+
+same :: !{#Char} !{#Char} -> Int
