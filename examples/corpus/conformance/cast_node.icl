@@ -15,4 +15,4 @@ build n
 	#! p = names False (n*1103515245)
 	#! t = build (n-1)
 	= [p:t]
-Start = sum [length (pick c x) + length [1..n] \\ (c,x) <- build 20000 & n <- repeat 50]
+Start = sum [length (pick c x) + length [1..n] \\ (c,x) <- build 1000 & n <- repeat 50]

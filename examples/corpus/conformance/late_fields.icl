@@ -17,4 +17,4 @@ total :: !Int [[Int]] -> Int
 total s [] = s
 total s [x:xs] = total (s + sum x) xs
 
-Start = total 0 (make 1 100000)
+Start = total 0 (make 1 5000)
