@@ -33,7 +33,12 @@ impl Run {
     pub fn take(bench: &Workbench, program: &Program, options: &str) -> Result<Run> {
         let path = bench.build(program, options)?;
         let executable = Elf::read(&path)?;
-        let (collector, caller) = (executable.addresses(COLLECTOR)?, executable.addresses(CHECK_HEAP)?);
+        let (collector, caller) = match executable.addresses(COLLECTOR) {
+            Ok(collector) => (collector, executable.addresses(CHECK_HEAP)?),
+            // A program that never allocates is linked without either.
+            Err(_) if executable.addresses(CHECK_HEAP).is_err() => (0..0, 0..0),
+            Err(missing) => return Err(missing),
+        };
         let addresses = format!(",collector={}:{}:{}", collector.start, caller.start, caller.end);
         let report = bench.observe(program, &path, "count", &addresses)?;
         let pair =
