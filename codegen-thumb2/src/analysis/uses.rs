@@ -2,6 +2,8 @@
 
 use crate::abi::node;
 use crate::ir::*;
+use rustc_hash::FxHashSet;
+use std::cell::LazyCell;
 
 /// The values on which an effect depends. `is_used` says whether a callee uses its parameter with some index.
 pub fn needed(function: &Function, is_used: impl Fn(Symbol, usize) -> bool) -> ValueMap<bool> {
@@ -42,32 +44,45 @@ pub fn is_needed(inst: &Inst, needed: &ValueMap<bool>) -> bool {
     inst.results.iter().any(|&result| needed[result]) || !inst.op.is_removable()
 }
 
+/// How far a thunk that the function builds has come.
+#[derive(Clone, Copy)]
+enum Stage {
+    Built,
+    EvaluatedIn(Block),
+}
+
 /// The nodes that a function writes to, and the thunks that it takes apart or hands straight to their own code. Each
 /// must be just as it is built.
 pub fn overwritten(function: &Function) -> ValueMap<bool> {
     let mut overwritten = function.value_map(false);
-    let mut thunks: ValueMap<Option<Symbol>> = ValueMap::new();
-    for block in function.blocks.values() {
-        for inst in &block.insts {
+    let (mut stages, mut codes, flow) = (ValueMap::new(), FxHashSet::default(), LazyCell::new(|| Flow::new(function)));
+    for (block, data) in &function.blocks {
+        for inst in &data.insts {
             match inst.view() {
                 View::Allocate { form, header, .. } if !form.is_evaluated() => {
-                    thunks[inst.result()] = function.symbol(header);
+                    stages[inst.result()] = Some(Stage::Built);
+                    codes.extend(function.symbol(header));
                 }
-                View::Evaluate { node } if thunks[node].is_some() => thunks[node] = None,
-                View::Load { node, field } if field != Field::HEADER => overwritten[node] |= thunks[node].is_some(),
+                View::Evaluate { node } if stages[node].is_some() => stages[node] = Some(Stage::EvaluatedIn(block)),
+                View::Load { node, field } if field != Field::HEADER => {
+                    overwritten[node] |= stages[node].is_some_and(|stage| match stage {
+                        Stage::Built => true,
+                        Stage::EvaluatedIn(earlier) => earlier != block && !flow.dominates(earlier, block),
+                    });
+                }
                 _ if inst.op.writes_memory() => {
                     inst.operand(Role::Overwritten).inspect(|&node| overwritten[node] = true);
                 }
                 _ => {}
             }
         }
-        for (node, _) in block.exit.operands().filter(|&(_, role)| role == Role::Overwritten) {
+        for (node, _) in data.exit.operands().filter(|&(_, role)| role == Role::Overwritten) {
             overwritten[node] = true;
         }
-        for call in block.calls() {
-            if let &[node] = call.args {
-                overwritten[node] |= thunks[node] == Some(call.callee);
-            }
+    }
+    for call in function.calls() {
+        if let &[node] = call.args {
+            overwritten[node] |= codes.contains(&call.callee);
         }
     }
     // A write to a parameter is a write to every node that is passed for it.
