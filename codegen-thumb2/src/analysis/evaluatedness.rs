@@ -175,8 +175,10 @@ impl<'a> Walker<'a> {
         }
     }
 
+    /// No flows are found into the results of a function that does not say what they are.
     fn result_of(&self, callee: Symbol, index: usize) -> Slot {
-        if self.program.functions[callee].is_some() { Slot::Result(callee, index) } else { Slot::Unknown }
+        let is_followed = self.program.functions[callee].as_ref().is_some_and(|callee| callee.results.is_some());
+        if is_followed { Slot::Result(callee, index) } else { Slot::Unknown }
     }
 
     fn inst(&mut self, knowledge: &Knowledge, inst: &Inst) {
