@@ -261,10 +261,13 @@ impl Processor<'_> {
             Ok(true) => self.execute(inst),
             Ok(false) => Ok(()),
             Err(_) => {
-                let (before, history) = (self.cells, self.history);
+                let (before, frame, history) = (self.cells, self.frame.clone(), self.history);
                 self.execute(inst)?;
                 for cell in inst.effects().writes.iter() {
                     self.set(cell, print_of((question, answer, self.get(cell), before[cell.index()])));
+                }
+                for (slot, print) in self.frame.iter_mut().filter(|(slot, print)| frame.get(slot) != Some(print)) {
+                    *print = print_of((question, answer, *print, frame.get(slot)));
                 }
                 if self.history != history {
                     self.settle((question, answer));

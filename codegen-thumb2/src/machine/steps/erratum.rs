@@ -14,18 +14,22 @@ pub fn avoid_pair_over_base(routine: &mut Routine, options: &Options) {
     }
     for block in routine.blocks.values_mut() {
         for op in std::mem::take(&mut block.ops) {
-            match split(&op.action) {
-                Some(insts) => block.ops.extend(insts.map(|inst| Op { action: inst.into(), origin: op.origin })),
+            let (cond, loads) = match op.action {
+                Action::Inst(inst) => (None, split(inst)),
+                Action::If(cond, inst) => (Some(cond), split(inst)),
+                _ => (None, None),
+            };
+            let action = |inst| cond.map_or(Action::Inst(inst), |cond| Action::If(cond, inst));
+            match loads {
+                Some(insts) => block.ops.extend(insts.map(|inst| Op { action: action(inst), origin: op.origin })),
                 None => block.ops.push(op),
             }
         }
     }
 }
 
-fn split(action: &Action) -> Option<impl Iterator<Item = Inst> + use<>> {
-    let &Action::Inst(pair @ Inst::TransferPair { direction: Direction::Load, first, second, address }) = action else {
-        return None;
-    };
+fn split(pair: Inst) -> Option<impl Iterator<Item = Inst>> {
+    let Inst::TransferPair { direction: Direction::Load, first, second, address } = pair else { return None };
     let Address::Offset(base, offset) = address else { return None };
     // The 16-bit form is an `ldm`.
     if first != base || pair.size(false) < WORD as u32 {

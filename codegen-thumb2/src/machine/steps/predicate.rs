@@ -2,10 +2,14 @@
 //!
 //! Each instruction runs under the condition on which its arm was reached. None of them sets the flags, so the
 //! condition is the same for all, and nothing after the arms reads flags that one might have spoilt.
+//!
+//! An instruction whose result replaces nothing that is live runs on both paths. A conditional one keeps the old
+//! contents of its result, so it would make a dead register live.
 
 use crate::cpu::Cpu;
 use crate::isa::{Cells, CompareOp, Cond, Flags, Inst, Operand, WORD};
 use crate::machine::code::{Action, Exit, FIXED, Op, Routine, Test};
+use crate::machine::liveness::Liveness;
 use crate::machine::timing::Clock;
 use crate::object::Label;
 use crate::options::Options;
@@ -20,7 +24,7 @@ pub fn predicate(routine: &mut Routine, options: &Options) {
     let mut ways_in = SecondaryMap::<Label, u32>::with_capacity(routine.blocks.len());
     let targets = routine.order.iter().flat_map(|&label| routine.blocks[label].exit.targets());
     targets.for_each(|target| ways_in[target] += 1);
-    let mut has_changed = false;
+    let (mut liveness, mut has_changed) = (None, false);
     for &label in &routine.order {
         let Exit::Branch { test, taken, otherwise } = routine.blocks[label].exit else { continue };
         let arm = |start: Label| match (&routine.blocks[start].ops, &routine.blocks[start].exit) {
@@ -33,7 +37,9 @@ pub fn predicate(routine: &mut Routine, options: &Options) {
         }
         let (compare, cond) = on_flags(test);
         let arms = if_taken.iter().map(|op| (cond, op)).chain(if_not.iter().map(|op| (cond.inverse(), op)));
-        let ops: Option<Vec<_>> = arms.map(|(cond, op)| conditional(cond, op, options.cpu)).collect();
+        let liveness = liveness.get_or_insert_with(|| Liveness::of(routine));
+        let mut defined = liveness.at_targets(&routine.blocks[label]);
+        let ops: Option<Vec<_>> = arms.map(|(cond, op)| conditional(cond, op, &mut defined, options.cpu)).collect();
         let Some(ops) = ops.filter(|ops| cycles(ops) <= MOST_CYCLES) else { continue };
         let block = &mut routine.blocks[label];
         block.ops.extend(compare.map(|compare| Op { action: compare.into(), origin: block.exit_origin }));
@@ -56,13 +62,24 @@ fn on_flags(test: Test) -> (Option<Inst>, Cond) {
     }
 }
 
-fn conditional(cond: Cond, op: &Op, cpu: Cpu) -> Option<Op> {
+/// `defined` are the cells that are live before the arms, or that earlier instructions of theirs have written.
+fn conditional(cond: Cond, op: &Op, defined: &mut Cells, cpu: Cpu) -> Option<Op> {
     let Action::Inst(inst) = op.action else { return None };
+    let unflagged = inst.with_flags(Flags::Keep);
+    let results = unflagged.effects().writes;
     let keeps_flags = inst.spoils_flags() || !inst.effects().writes.overlaps(Cells::FLAGS);
     // The unwind rules know of no frame that depends on a condition.
-    let keeps_frame = !inst.with_flags(Flags::Keep).effects().writes.overlaps(FIXED);
-    let fits = !cpu.short_it_blocks || inst.size(true) < WORD as u32;
-    (keeps_flags && keeps_frame && fits).then(|| Op { action: Action::If(cond, inst), origin: op.origin })
+    if !keeps_flags || results.overlaps(FIXED) {
+        return None;
+    }
+    let action = if (results - *defined).is_empty() {
+        (!cpu.short_it_blocks || inst.size(true) < WORD as u32).then_some(Action::If(cond, inst))
+    } else {
+        // A load may fault on the other path.
+        (inst.transfer().is_none() && !results.overlaps(*defined)).then_some(Action::Inst(unflagged))
+    };
+    *defined = *defined | results;
+    Some(Op { action: action?, origin: op.origin })
 }
 
 /// Until the last result is there.

@@ -18,9 +18,13 @@ pub fn merge_pops(routine: &mut Routine, options: &Options) {
         let popped = match block.ops.last().map(|op| &op.action) {
             // No instruction pops both `lr` and `pc`.
             Some(&Action::Inst(Inst::Pop(registers))) if !registers.contains(Reg::LR) => Some(registers),
-            Some(&Action::Inst(Inst::Alu { op: AluOp::Add, rd: Reg::SP, operand: Operand::Imm(bytes), .. })) => {
-                spare_registers(bytes as usize / WORD as usize, reads, options)
-            }
+            Some(&Action::Inst(Inst::Alu {
+                op: AluOp::Add,
+                rd: Reg::SP,
+                rn: Reg::SP,
+                operand: Operand::Imm(bytes),
+                ..
+            })) => spare_registers(bytes as usize / WORD as usize, reads, options),
             _ => None,
         };
         if let Some(popped) = popped {

@@ -36,6 +36,13 @@ fn a_cortex_m3_loads_no_pair_whose_first_register_is_its_base() {
 }
 
 #[test]
+fn a_cortex_m3_loads_no_such_pair_under_a_condition() {
+    let code_for = |cpu| code("erratum-conditional", Options { cpu: Cpu::named(cpu).unwrap(), ..Options::default() });
+    assert!(code_for("cortex-m4").contains("ldrdeq r0, r1, [r0, #4]"), "{}", code_for("cortex-m4"));
+    assert!(code_for("cortex-m3").contains("ldreq r1, [r0, #8]\n    ldreq r0, [r0, #4]"), "{}", code_for("cortex-m3"));
+}
+
+#[test]
 fn loads_from_raw_addresses_keep_their_order() {
     let code = code("volatile", Options::default());
     let position = |load| code.find(load).unwrap_or_else(|| panic!("no `{load}` in\n{code}"));

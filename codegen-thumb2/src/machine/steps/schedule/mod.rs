@@ -41,7 +41,7 @@ pub fn schedule(routine: &mut Routine, _: &Options) {
 }
 
 fn copies_stack_pointer(op: &Op) -> bool {
-    let Action::Inst(inst) = op.action else { return false };
+    let (Action::Inst(inst) | Action::If(_, inst)) = op.action else { return false };
     let Effects { reads, writes } = inst.effects();
     reads.overlaps(Reg::SP) && !writes.overlaps(Reg::SP) && inst.transfer().is_none()
 }
