@@ -16,12 +16,18 @@ pub const POINTER: u32 = MOST_GROWTH;
 /// The words that a frame may gain outright, as its return address never grows.
 pub const SPARE_WORDS: u32 = MOST_GROWTH - 1;
 
+/// A constant takes no room in a frame.
 pub fn weight(function: &Function, value: Value) -> u32 {
-    match function.ty(value) {
-        _ if function.constant(value).is_some() => 0,
-        Type::Node => POINTER,
-        other => other.words(),
-    }
+    if function.constant(value).is_some() { 0 } else { weight_of(function.ty(value)) }
+}
+
+fn weight_of(ty: Type) -> u32 {
+    if ty == Type::Node { POINTER } else { ty.words() }
+}
+
+/// Whether these values may be handed on in place of one pointer. They are constants no longer where they arrive.
+pub fn are_light_to_pass(function: &Function, values: &[Value]) -> bool {
+    function.types(values).map(weight_of).sum::<u32>() <= POINTER
 }
 
 /// Whether these values may be held in place of one pointer.

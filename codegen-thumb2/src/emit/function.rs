@@ -106,6 +106,9 @@ impl Walk<'_> {
         self.claims.iter_mut().for_each(|claims| claims.note_start(block, &self.emitter.allocator));
         for inst in &function[block].insts {
             self.emitter.allocator.code.come_from(inst.origin);
+            if inst.op.runs_code() {
+                self.emitter.allocator.close_gaps();
+            }
             self.emitter.inst(inst);
             self.claims.iter_mut().for_each(|claims| claims.note_inst(block, inst, &self.emitter.allocator));
             self.emitter.allocator.step(inst);

@@ -7,6 +7,10 @@ use smallvec::SmallVec;
 
 /// The most empty slots that stay on top of the stack during a call.
 const MOST_WASTED: usize = 3;
+/// By how many the empty slots of a waiting frame may outnumber the others.
+const MOST_EXCESS_GAPS: usize = 6;
+/// A shuffle takes time in the square of the values that it moves, so a frame with more words of them is not packed.
+const MOST_PACKED: usize = 1024;
 
 /// Where the values that outlive a call are during it.
 pub struct Waiting {
@@ -26,6 +30,20 @@ pub struct Pushed {
 }
 
 impl Allocator<'_> {
+    /// Packs a frame that is mostly gaps, before other code runs. Recursion may stack any number of such frames.
+    pub fn close_gaps(&mut self) {
+        let filled = self.state.stack.filled();
+        if self.state.stack.len() <= 2 * filled + MOST_EXCESS_GAPS || filled > MOST_PACKED {
+            return;
+        }
+        let stacked = self.state.stacked(self.function).filter(|&(slot, value)| self.slot(value) == Some(slot));
+        let mut packed = self.state.without_stack();
+        for (_, value) in stacked.collect::<Vec<_>>().into_iter().rev() {
+            packed.push(value, self.function.ty(value));
+        }
+        self.shuffle(&packed);
+    }
+
     /// Decides where the values that outlive a call wait: in `kept` registers, or on the stack.
     pub fn plan_call(&self, kept: Registers, has_stack_arguments: bool) -> Waiting {
         let outlives = |value| self.is_live(value) && self.function.constant(value).is_none();

@@ -11,6 +11,8 @@ const LEAF: usize = LEAF_SLOTS as usize;
 #[derive(Clone, Debug, Default)]
 pub struct Stack {
     slots: Vec<Option<Value>>,
+    /// How many slots hold a value.
+    filled: usize,
     /// Once the frame has been deep at a safepoint.
     summary: Option<Box<Summary>>,
 }
@@ -39,19 +41,26 @@ impl Stack {
         }
     }
 
+    pub fn filled(&self) -> usize {
+        self.filled
+    }
+
     pub fn fill(&mut self, slots: Range<usize>, value: Option<Value>) {
         self.touch(slots.clone());
+        self.filled -= self.slots[slots.clone()].iter().flatten().count();
+        self.filled += value.map_or(0, |_| slots.len());
         self.slots[slots].fill(value);
     }
 
     pub fn push(&mut self, value: Option<Value>) {
+        self.filled += usize::from(value.is_some());
         self.slots.push(value);
     }
 
     /// New slots are empty.
     pub fn resize(&mut self, depth: usize) {
         if depth < self.slots.len() {
-            self.touch(depth..self.slots.len());
+            self.fill(depth..self.slots.len(), None);
         }
         self.slots.resize(depth, None);
     }

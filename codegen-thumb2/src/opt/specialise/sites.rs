@@ -1,6 +1,7 @@
 //! Finds the calls and thunks in a function that would gain from a copy of their code.
 
 use super::key::{Key, Pattern, in_thunk_order};
+use crate::abi::registers::ARGUMENTS;
 use crate::analysis::demand::{Demand, Demands, Route};
 use crate::analysis::{contents, space, uses};
 use crate::ir::*;
@@ -66,19 +67,34 @@ struct Finder<'a> {
 }
 
 impl Finder<'_> {
+    /// Boxes are opened even where other nodes are not, since the caller may be a copy that would have to rebuild them.
     fn site(&self, block: Block, position: usize) -> Option<Site> {
+        let site = self.site_with(block, position, usize::MAX)?;
+        let (_, _, values) = self.transfer(&self.function[block], position)?;
+        if self.fits(&site.passed, values) { Some(site) } else { self.site_with(block, position, 1) }
+    }
+
+    /// Whether a copy may take `passed` for the original's `values`. An argument on the stack stays in the frame.
+    fn fits(&self, passed: &[Value], values: &[Value]) -> bool {
+        let words = |values| self.function.words(values);
+        let in_core = |values| self.function.types(values).filter(|&ty| ty != Type::Real).count();
+        passed.len() <= values.len()
+            || words(passed) <= MOST_ARGUMENTS.max(words(values))
+                && in_core(passed) <= ARGUMENTS.len().max(in_core(values))
+    }
+
+    /// The site, if some argument has a pattern with no more unknown parts than this.
+    fn site_with(&self, block: Block, position: usize, most_parts: usize) -> Option<Site> {
         let data = &self.function[block];
         let (original, route, values) = self.transfer(data, position)?;
         let earlier = &data.insts[position.saturating_sub(FARTHEST_MOVE)..position];
         let mut matcher =
-            Matcher { finder: self, route, earlier, passed: Values::new(), room: self.room, shares: false };
+            Matcher { finder: self, route, earlier, most_parts, passed: Values::new(), room: self.room, shares: false };
         let pattern = |(index, &value)| matcher.argument(value, self.demands.on(original, route, index));
         let patterns: Vec<_> = values.iter().enumerate().map(pattern).collect();
         let Matcher { passed, shares, .. } = matcher;
-        let words = |values| self.function.words(values);
-        let fits = words(&passed) <= MOST_ARGUMENTS.max(words(values)) || passed.len() <= values.len();
         let tells = patterns.iter().any(|pattern| !matches!(pattern, Pattern::Any(_)));
-        (fits && tells).then_some(Site { block, position, key: Key { original, route, patterns }, shares, passed })
+        tells.then_some(Site { block, position, key: Key { original, route, patterns }, shares, passed })
     }
 
     /// The known code that the call or thunk at a position hands values to.
@@ -99,6 +115,7 @@ struct Matcher<'a> {
     route: Route,
     /// The instructions just before the site.
     earlier: &'a [Inst],
+    most_parts: usize,
     /// The unknown parts of the patterns so far.
     passed: Values,
     /// See [`Finder::room`].
@@ -113,7 +130,9 @@ impl Matcher<'_> {
         let (pattern, moves) = (self.pattern(value, demand, DEEPEST, true), self.moves(value));
         // A node that stays where it is as well, is held twice. So it had better be small.
         let words = if demand.held { pattern.words() } else { 0 };
-        if moves || space::are_light(function, &self.passed[start..]) && words <= self.room {
+        let parts = &self.passed[start..];
+        if parts.len() <= self.most_parts && (moves || space::are_light_to_pass(function, parts) && words <= self.room)
+        {
             self.room -= if moves { 0 } else { words };
             self.shares |= !moves && matches!(pattern, Pattern::Built(..)) && function.constant(value).is_none();
             return pattern;
