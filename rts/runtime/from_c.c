@@ -2,60 +2,63 @@
 #include "exit.h"
 #include "heap/heap.h"
 #include "heap/space.h"
+#include "machine.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* The bytes of a string or array from its size on. */
-static Word extent(int32_t size, Word element_bytes, Word leading_words)
+/* The string or array in the heap whose size this is, if there is one. */
+static Node owner_of(const Word *size)
 {
-    if (size < 0)
-        clean_fail("negative array size");
-    uint64_t data_bytes = (uint64_t)size * element_bytes;
-    return leading_words * WORD + (data_bytes < INT32_MAX ? data_bytes : INT32_MAX); /* which no heap holds */
+    Node node = (Node)(size - SIZE);
+    bool is_node = contains(clean_heap.whole, size) && (node[HEADER] == CORE(STRING) || node[HEADER] == CORE(ARRAY));
+    return is_node ? node : NULL;
 }
 
-static void *copy_outside_heap(const void *source, Word bytes)
-{
-    void *copy = malloc(bytes);
-    if (!copy)
-        clean_fail("the system has no memory for a copy of %u bytes", bytes);
-    return memcpy(copy, source, bytes);
-}
-
-/* See SET_ASIDE. */
-const Word *clean_set_aside(const Word *given, Word words_past_size, Word element_bytes)
+/* See ANCHOR. */
+Node clean_anchor(const Word *given, Word words_past_size, Node otherwise)
 {
     const Word *size = given - words_past_size;
     if (!contains(clean_heap.whole, size))
-        return given;
-    const Word *copy = copy_outside_heap(size, extent(*size, element_bytes, greatest(words_past_size, 1)));
-    return copy + words_past_size;
+        return otherwise;
+    Node owner = owner_of(size);
+    if (!owner)
+        clean_fail("C gives several strings or arrays, and one lies inside another node");
+    return owner;
 }
 
-/* See DISCARD_ASIDE. */
-void clean_discard_aside(const Word *given, Word words_past_size, Word *aside)
+/* See FOLLOW_ANCHOR. */
+const Word *clean_follow_anchor(const Word *given, Word words_past_size, Node anchor)
 {
-    if (aside != given)
-        free(aside - words_past_size);
+    return contains(clean_heap.whole, anchor) ? anchor + SIZE + words_past_size : given;
 }
 
 /* A node with this header, and then the words at `source`. */
 static Node import(Word header, const Word *source, int32_t size, Word element_bytes, Word leading_words)
 {
-    Word bytes = extent(size, element_bytes, leading_words);
+    if (size < 0)
+        clean_fail("negative array size");
+    uint64_t data_bytes = (uint64_t)size * element_bytes;
+    Word bytes = leading_words * WORD + (data_bytes < INT32_MAX ? data_bytes : INT32_MAX); /* which no heap holds */
 
-    /* C may give back its own argument, which the collection would move. A board may have no malloc. */
-    bool is_movable = contains(clean_heap.whole, source);
-    char on_stack[IS_BOARD && is_movable ? bytes : 1];
-    void *refuge = NULL;
-    if (is_movable)
-        source = refuge = IS_BOARD ? memcpy(on_stack, source, bytes) : copy_outside_heap(source, bytes);
+    /* C may give back its own argument, which the collection would move. That is held. What C has built inside an
+     * argument cannot be, and waits elsewhere. A board may have no malloc. */
+    Node owner = owner_of(source);
+    bool needs_refuge = !owner && contains(clean_heap.whole, source);
+    char on_stack[IS_BOARD && needs_refuge ? bytes : 1];
+    void *refuge = IS_BOARD || !needs_refuge ? on_stack : malloc(bytes);
+    if (!refuge)
+        clean_fail("the system has no memory for a copy of %u bytes", bytes);
+    if (needs_refuge)
+        source = memcpy(refuge, source, bytes);
 
+    Held held;
+    hold(&held, &owner, 1);
     Node node = clean_allocate(FIELDS + words_for(bytes));
+    let_go(&held);
     node[HEADER] = header;
-    memcpy(node + FIELDS, source, bytes);
-    if (!IS_BOARD && is_movable)
+    memcpy(node + FIELDS, owner ? owner + SIZE : source, bytes);
+    if (!IS_BOARD && needs_refuge)
         free(refuge);
     return node;
 }

@@ -119,7 +119,7 @@ pub fn symbols() -> impl Iterator<Item = String> {
     let graphs = [c::FINISH_WITHOUT_REALS];
     let data = [FILE, NAMELESS, CAF_LIST, FINALIZER_LIST, STATIC_CHARACTERS];
     let control = [START, RESERVE, COLLECT, CHECK_HEAP, EVALUATE, EVALUATE_UPDATE, CALL_UPDATE, CALL_C, CALLBACK];
-    let arrays = [ARRAY_OF_NODES, ARRAY_OF_WORDS, ARRAY_UNFILLED, ARRAY_FROM_C, c::SET_ASIDE, c::DISCARD_ASIDE];
+    let arrays = [ARRAY_OF_NODES, ARRAY_OF_WORDS, ARRAY_UNFILLED, ARRAY_FROM_C, c::ANCHOR, c::FOLLOW_ANCHOR];
     let strings = [STRING_OF_WORDS, STRING_UNFILLED, STRING_FROM_C];
     let printing = [c::PRINT_TEXT, c::PRINT_SYNTAX, c::PRINT_INT, c::PRINT_CHAR, c::PRINT_REAL, c::PRINT_DESCRIPTOR];
     let others = [c::PRINT_SYMBOL, c::SAME_SYMBOL, c::DIVIDE_LONG, c::UNSUPPORTED, INDEX_ERROR, DIVISION_ERROR, HALT];
@@ -194,11 +194,11 @@ pub mod c {
     pub const DIVIDE: &str = "__aeabi_idivmod";
     /// As [`DIVIDE`], without signs.
     pub const DIVIDE_UNSIGNED: &str = "__aeabi_uidivmod";
-    /// `address (address, words past the size, bytes of an element)`: a string or array from C, or a copy of it
-    /// outside the heap if a collection would move it.
-    pub const SET_ASIDE: &str = "clean_set_aside";
-    /// `void (address, words past the size, what SET_ASIDE gave for it)`
-    pub const DISCARD_ASIDE: &str = "clean_discard_aside";
+    /// `node (address, words past the size, a static node)`: the node in the heap that a string or array from C is, or
+    /// else the static one.
+    pub const ANCHOR: &str = "clean_anchor";
+    /// `address (address, words past the size, its anchor)`: where that string or array is now.
+    pub const FOLLOW_ANCHOR: &str = "clean_follow_anchor";
     /// `void (text)`, which does not return: reports that the program reached what cannot run on this target.
     pub const UNSUPPORTED: &str = "clean_unsupported";
 }

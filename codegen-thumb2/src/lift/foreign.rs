@@ -167,20 +167,22 @@ impl Lifter<'_> {
         }
     }
 
-    /// C may hand over addresses in the heap, and the copy of one value may collect. So all but the first are set
-    /// aside before any is copied.
+    /// C may hand over strings and arrays that are in the heap, and the copy of one may collect. So the frame holds
+    /// the nodes of all but the first meanwhile.
     fn values_from_c(&mut self, types: &[CType], raw: &[Value]) -> Values {
-        let copied = types.iter().enumerate().filter_map(|(index, &ty)| Some((index, element_bytes(ty)?, ty)));
-        let (mut sources, mut discards) = (Values::from_slice(raw), Vec::new());
-        for (index, bytes, ty) in copied.skip(1) {
+        let mut anchors = vec![None; types.len()];
+        for (index, &ty) in types.iter().enumerate().filter(|&(_, &ty)| element_bytes(ty).is_some()).skip(1) {
             let past_size = if ty == CType::String { 0 } else { (node::ARRAY_ELEMENTS - node::ARRAY_SIZE) / WORD };
-            let (past_size, bytes) = (self.code.int(past_size), self.code.int(bytes));
-            sources[index] = self.call_c(c::SET_ASIDE, &[raw[index], past_size, bytes], &[Type::Word])[0];
-            discards.push([raw[index], past_size, sources[index]]);
+            let (past_size, otherwise) = (self.code.int(past_size), self.code.constant(Constant::Boxed(Core::Int, 0)));
+            let address = self.call_c(c::ANCHOR, &[raw[index], past_size, otherwise], &[Type::Word]);
+            anchors[index] = Some((past_size, self.code.value(Op::Forge, &address, Type::Node)));
         }
-        let values = types.iter().zip(sources).map(|(&ty, source)| self.value_from_c(ty, source)).collect();
-        for args in discards {
-            self.call_c(c::DISCARD_ASIDE, &args, &[]);
+        let mut values = Values::new();
+        for ((&ty, &given), anchor) in types.iter().zip(raw).zip(anchors) {
+            let source = anchor.map_or(given, |(past_size, anchor)| {
+                self.call_c(c::FOLLOW_ANCHOR, &[given, past_size, anchor], &[Type::Word])[0]
+            });
+            values.push(self.value_from_c(ty, source));
         }
         values
     }
