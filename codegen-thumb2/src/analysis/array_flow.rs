@@ -4,9 +4,14 @@
 use crate::ir::*;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
+use std::cell::Cell;
 
 /// An array that gets to more places than this counts as written.
 const MOST_PLACES: usize = 256;
+/// Each place costs a walk of a function. Once all together come to so many walks of the program, and this many
+/// instructions more, the remaining arrays count as written.
+const MOST_WALKS: usize = 16;
+const SPARE_INSTRUCTIONS: usize = 1 << 20;
 
 /// Somewhere that an array may get to.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -21,6 +26,8 @@ pub struct Flow {
     escaping: SecondaryMap<Symbol, bool>,
     /// The functions that call a symbol, or have its address.
     users: SecondaryMap<Symbol, Vec<Symbol>>,
+    /// The instructions that may still be walked.
+    budget: Cell<usize>,
 }
 
 impl Flow {
@@ -33,7 +40,15 @@ impl Flow {
                 }
             }
         }
-        Flow { escaping: program.escaping(), users }
+        let total: usize = program.functions().map(|(_, function)| length(function)).sum();
+        Flow { escaping: program.escaping(), users, budget: Cell::new(MOST_WALKS * total + SPARE_INSTRUCTIONS) }
+    }
+
+    /// None if the budget allows no walk of this function.
+    fn charge(&self, function: &Function) -> Option<()> {
+        let left = (self.budget.get() > 0).then(|| self.budget.get().saturating_sub(length(function)))?;
+        self.budget.set(left);
+        Some(())
     }
 
     /// For a new array of a function, which gets so many updates there that fill it.
@@ -55,10 +70,14 @@ impl Flow {
     fn follow(&self, program: &Program, place: Place, updates: usize, next: &mut Vec<Place>) -> Option<()> {
         let users = |used: Symbol| self.users[used].iter().map(|&user| (user, program.function(user)));
         match place {
-            Place::Value(symbol, array) => return follow_value(program, symbol, array, updates, next),
+            Place::Value(symbol, array) => {
+                self.charge(program.function(symbol))?;
+                return follow_value(program, symbol, array, updates, next);
+            }
             Place::Result(symbol, _) if self.escaping[symbol] => return None,
             Place::Result(symbol, index) => {
                 for (caller, function) in users(symbol) {
+                    self.charge(function)?;
                     for call in function.calls().filter(|call| call.callee == symbol) {
                         next.push(match call.results {
                             Some(results) => Place::Value(caller, *results.get(index)?),
@@ -70,6 +89,7 @@ impl Flow {
             Place::Caf(caf) if program.symbols[caf].exported => return None,
             Place::Caf(caf) => {
                 for (reader, function) in users(caf) {
+                    self.charge(function)?;
                     let is_caf = |value| function.symbol(value) == Some(caf);
                     let mut mentions =
                         function.blocks.values().flat_map(BlockData::uses).filter(|&used| is_caf(used)).count();
@@ -86,6 +106,10 @@ impl Flow {
         }
         Some(())
     }
+}
+
+fn length(function: &Function) -> usize {
+    function.blocks.values().map(|block| block.insts.len() + 1).sum()
 }
 
 fn follow_value(
