@@ -75,8 +75,8 @@ fn conditional(cond: Cond, op: &Op, defined: &mut Cells, cpu: Cpu) -> Option<Op>
     let action = if (results - *defined).is_empty() {
         (!cpu.short_it_blocks || inst.size(true) < WORD as u32).then_some(Action::If(cond, inst))
     } else {
-        // A load may fault on the other path.
-        (inst.transfer().is_none() && !results.overlaps(*defined)).then_some(Action::Inst(unflagged))
+        let may_fault = inst.transfer().is_some() || matches!(inst, Inst::Div { .. });
+        (!may_fault && !results.overlaps(*defined)).then_some(Action::Inst(unflagged))
     };
     *defined = *defined | results;
     Some(Op { action: action?, origin: op.origin })
