@@ -89,7 +89,7 @@ fn what_does_not_fit_is_refused() {
     let sandbox = Sandbox::with("main.abc", main_printing(1));
     for (flash, ram, options, cause) in [
         ("2k", "64k", "", "bytes of flash, and the board has 2048"),
-        ("64k", "2k", "", "bytes of RAM, and the board has 2048"),
+        ("64k", "1k", "", "bytes of RAM, and the board has 1024"),
         ("64k", "64k", "-h 60k", "61440 heap (-h)"),
         ("64k", "64k", "-s 1m", "a stack of 1048576 bytes does not fit"),
         ("64k", "64k", "-s 16", "the stack needs at least"),
