@@ -28,9 +28,9 @@ const COLLECTING_ALWAYS: [Mode; 3] =
 /// The conformance programs that allocate too much to collect before every allocation.
 const LONG_PROGRAMS: &str = "\
     arrays arrays_of_records cafs carry_record cast_node closure_constants crowded_call deep_print deep_recursion \
-    fail_heap fail_stack_nodes frame_gaps gc_deep gc_live_nodes gc_nearly_full gc_selector_leak int_immediates \
-    late_fields node_boxed node_unboxed recursion_boxes returned_selector shared_boxes spanleak thunk_boxed \
-    thunk_unboxed unique_reuse waiting_closures waiting_flags";
+    dying_arguments fail_heap fail_stack_nodes frame_gaps gc_deep gc_live_nodes gc_nearly_full gc_selector_leak \
+    int_immediates late_fields node_boxed node_unboxed recursion_boxes returned_selector shared_boxes spanleak \
+    thunk_boxed thunk_unboxed unique_reuse waiting_closures waiting_flags";
 
 /// The other targets, on which the conformance programs run.
 const TARGETS: [Mode; 8] = [

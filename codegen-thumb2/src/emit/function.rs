@@ -106,7 +106,7 @@ impl Walk<'_> {
         self.claims.iter_mut().for_each(|claims| claims.note_start(block, &self.emitter.allocator));
         for inst in &function[block].insts {
             self.emitter.allocator.code.come_from(inst.origin);
-            if inst.op.runs_code() {
+            if inst.op.runs_code() && !matches!(inst.op, Op::Call(_)) {
                 self.emitter.allocator.close_gaps();
             }
             self.emitter.inst(inst);

@@ -1,14 +1,14 @@
-//! Puts values where they wait during a call, in a time that does not grow with the depth of the frame.
+//! Puts values where they wait during a call, in a time that is bounded however deep the frame is.
 
 use super::{Allocator, Location, Places, Register, Registers, State};
 use crate::abi::frame::FrameLayout;
 use crate::ir::{Type, Value};
 use smallvec::SmallVec;
 
-/// The most empty slots that stay on top of the stack during a call.
+/// So many empty slots may stay in a frame while it waits.
 const MOST_WASTED: usize = 3;
-/// By how many the empty slots of a waiting frame may outnumber the others.
-const MOST_EXCESS_GAPS: usize = 6;
+/// Or one for this many that are filled.
+const FILLED_PER_GAP: usize = 2;
 /// A shuffle takes time in the square of the values that it moves, so a frame with more words of them is not packed.
 const MOST_PACKED: usize = 1024;
 
@@ -30,18 +30,25 @@ pub struct Pushed {
 }
 
 impl Allocator<'_> {
-    /// Packs a frame that is mostly gaps, before other code runs. Recursion may stack any number of such frames.
+    /// Packs a frame that has many gaps, before a node is evaluated.
     pub fn close_gaps(&mut self) {
-        let filled = self.state.stack.filled();
-        if self.state.stack.len() <= 2 * filled + MOST_EXCESS_GAPS || filled > MOST_PACKED {
-            return;
+        let Some(values) = self.to_pack(self.state.stack.len(), |_| true) else { return };
+        let mut packed = self.state.without_stack();
+        values.into_iter().for_each(|value| _ = packed.push(value, self.function.ty(value)));
+        self.shuffle(&packed);
+    }
+
+    /// The values on the stack that wait, the oldest first, if they leave too many gaps in a frame of this depth.
+    /// Recursion may stack any number of such frames.
+    fn to_pack(&self, depth: usize, waits: impl Fn(Value) -> bool) -> Option<Vec<Value>> {
+        if depth <= MOST_WASTED || self.state.stack.filled() > MOST_PACKED {
+            return None;
         }
         let stacked = self.state.stacked(self.function).filter(|&(slot, value)| self.slot(value) == Some(slot));
-        let mut packed = self.state.without_stack();
-        for (_, value) in stacked.collect::<Vec<_>>().into_iter().rev() {
-            packed.push(value, self.function.ty(value));
-        }
-        self.shuffle(&packed);
+        let mut values: Vec<_> = stacked.map(|(_, value)| value).filter(|&value| waits(value)).collect();
+        values.reverse();
+        let words = self.function.words(&values) as usize;
+        (depth - words > MOST_WASTED.max(words / FILLED_PER_GAP)).then_some(values)
     }
 
     /// Decides where the values that outlive a call wait: in `kept` registers, or on the stack.
@@ -57,7 +64,16 @@ impl Allocator<'_> {
         let drops_vacant = has_stack_arguments && lost.is_empty() || vacant > MOST_WASTED.max(lost.len());
         let mut depth = stack.len() - if drops_vacant { vacant } else { 0 };
 
-        if let Some((slot, _, value)) = self.gap_for(lost, depth, is_vacant) {
+        // A callee that keeps registers runs no Clean code.
+        let packed = if kept.is_empty() { self.to_pack(depth, outlives) } else { None };
+        if let Some(values) = &packed {
+            depth = 0;
+            for &value in values {
+                depth += self.function.ty(value).words() as usize;
+                places.push((Location::Slot(depth - 1), value));
+            }
+        }
+        if let Some((slot, _, value)) = self.gap_for(lost, depth, is_vacant).filter(|_| packed.is_none()) {
             places.push((Location::Slot(slot), value));
         } else {
             let pushed = self.pushed(lost);

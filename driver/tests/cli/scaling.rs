@@ -47,8 +47,10 @@ fn a_frame_does_not_reach_past_the_guard_of_the_stack() {
     };
     let (first, second, add_up) = (list(0), list(1), ".d 1 1 i\n jsr total\n.o 0 1 i\n");
     let subject = shapes::program(&format!(
-        " eqI_b 0 0\n jmp_false short\n{elements}{first} push_a 0\n{add_up}{second}{add_up} updatepop_a 0 {ELEMENTS}\n \
-         jmp join\nshort\n buildh _Nil 0\njoin\n push_a 0\n{add_up}.d 1 1 i\n jmp total\n"
+        " eqI_b 0 0\n jmp_false short\n{elements}{first} push_a 0\n{add_up}{second} update_a 1 {}\n \
+         updatepop_a 0 {ELEMENTS}\n jmp join\nshort\n buildh _Nil 0\n buildh _Nil 0\njoin\n\
+         {add_up}.d 1 1 i\n jmp total\n",
+        ELEMENTS + 1
     ));
     let sandbox = Sandbox::with("main.abc", subject);
     prints(&mut sandbox.tool("run -O0 main.abc"), shapes::SEED);
