@@ -39,22 +39,24 @@ fn a_table_of_20000_calls_has_small_maps_that_survive_collections() {
 #[test]
 fn a_frame_does_not_reach_past_the_guard_of_the_stack() {
     const ELEMENTS: usize = 60_000;
-    // One path saves a list on top of all elements. The other, which runs, must put its own list in that slot.
-    let elements = " buildI_b 0\n".repeat(ELEMENTS);
-    let list = |above: usize| -> String {
-        let cells = (1..=ELEMENTS).map(|depth| format!(" push_a {}\n buildh _Cons 2\n", above + depth));
+    // With so many values live throughout, the frame is not packed.
+    const KEPT: usize = 1100;
+    let elements = |count| " buildI_b 0\n".repeat(count);
+    let list = |count: usize, above: usize| -> String {
+        let cells = (1..=count).map(|depth| format!(" push_a {}\n buildh _Cons 2\n", above + depth));
         [" buildh _Nil 0\n".to_owned()].into_iter().chain(cells).collect()
     };
-    let (first, second, add_up) = (list(0), list(1), ".d 1 1 i\n jsr total\n.o 0 1 i\n");
+    // One path saves a list on top of all elements. The other, which runs, must put its own list in that slot.
+    let (first, second, add_up) = (list(ELEMENTS, 0), list(ELEMENTS, 1), ".d 1 1 i\n jsr total\n.o 0 1 i\n");
+    let long = format!("{}{first} push_a 0\n{add_up}{second}{add_up} updatepop_a 0 {ELEMENTS}\n", elements(ELEMENTS));
+    let (kept, last) = (elements(KEPT), list(KEPT, 0));
     let subject = shapes::program(&format!(
-        " eqI_b 0 0\n jmp_false short\n{elements}{first} push_a 0\n{add_up}{second} update_a 1 {}\n \
-         updatepop_a 0 {ELEMENTS}\n jmp join\nshort\n buildh _Nil 0\n buildh _Nil 0\njoin\n\
-         {add_up}.d 1 1 i\n jmp total\n",
-        ELEMENTS + 1
+        "{kept} eqI_b 0 0\n jmp_false short\n{long} jmp join\nshort\n buildh _Nil 0\njoin\n push_a 0\n{add_up}{add_up}\
+         {last} updatepop_a 0 {KEPT}\n.d 1 1 i\n jmp total\n"
     ));
     let sandbox = Sandbox::with("main.abc", subject);
-    prints(&mut sandbox.tool("run -O0 main.abc"), shapes::SEED);
-    sandbox.tool("run -O0 main.abc -- -s 8k").assert().code(1).stderr(contains("stack overflow"));
+    prints(&mut sandbox.tool("run -O0 main.abc"), shapes::SEED * (1 + KEPT as i32));
+    sandbox.tool("run -O0 main.abc -- -s 32k").assert().code(1).stderr(contains("stack overflow"));
 }
 
 #[test]
