@@ -2,6 +2,7 @@
 #pragma once
 
 #include "node.h"
+#include "platform/stream.h"
 
 /* The status with which the program will exit, unless that is 0. */
 extern int return_code;
@@ -18,6 +19,9 @@ _Noreturn void clean_fail(const char *format, ...) __attribute__((format(printf,
 _Noreturn void clean_exit(int status);
 
 /* Standard output has just refused a write. */
-_Noreturn void clean_output_failed(void);
+INLINE _Noreturn void clean_output_failed(void)
+{
+    clean_fail("cannot write to standard output: %s", clean_stream_error());
+}
 
 enum { SUCCESS, FAILURE };

@@ -14,5 +14,3 @@ void clean_report(const char *format, ...)
     clean_format(clean_put_error, format, arguments);
     va_end(arguments);
 }
-
-void clean_output_failed(void) { clean_fail("cannot write to standard output: %s", clean_stream_error()); }
