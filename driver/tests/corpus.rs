@@ -31,6 +31,8 @@ const LONG_PROGRAMS: &str = "\
     dying_arguments fail_heap fail_stack_nodes frame_gaps gc_deep gc_live_nodes gc_nearly_full gc_selector_leak \
     int_immediates late_fields node_boxed node_unboxed recursion_boxes returned_selector shared_boxes spanleak \
     thunk_boxed thunk_unboxed unique_reuse waiting_closures waiting_flags";
+/// What it prints depends on when the first collection comes.
+const TIMES_COLLECTIONS: &str = "finalizers";
 
 /// The other targets, on which the conformance programs run.
 const TARGETS: [Mode; 8] = [
@@ -49,8 +51,9 @@ fn main() -> ExitCode {
     let conformance = programs.clone().filter(|source| source.starts_with(project("examples/corpus/conformance")));
     let mut trials = trials("run", programs, &MODES, runs_as_expected);
     trials.extend(self::trials("collect", conformance.clone(), &COLLECTING_OFTEN, runs_as_expected));
-    let is_short = |source: &PathBuf| !LONG_PROGRAMS.split_whitespace().any(|name| source.file_stem().unwrap() == name);
-    trials.extend(self::trials("stress", conformance.clone().filter(is_short), &COLLECTING_ALWAYS, runs_as_expected));
+    let unsuited = || LONG_PROGRAMS.split_whitespace().chain([TIMES_COLLECTIONS]);
+    let is_suited = |source: &PathBuf| !unsuited().any(|name| source.file_stem().unwrap() == name);
+    trials.extend(self::trials("stress", conformance.clone().filter(is_suited), &COLLECTING_ALWAYS, runs_as_expected));
     trials.extend(self::trials("target", conformance, &TARGETS, runs_as_expected));
     trials.extend(self::trials("assemble", files("abc").into_iter(), &MODES, assembles_alike));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()

@@ -119,6 +119,7 @@ impl Machine<'_> {
     }
 
     fn evaluate_top(&mut self) {
+        self.indirections.remove(&self.a.at(0));
         match self.node(0).head {
             Head::Thunk(entry) => self.next = entry,
             Head::Value(_) => self.give_back(),
@@ -138,6 +139,9 @@ impl Machine<'_> {
                 Continuation::Update => {
                     let value = self.a.pop();
                     self.heap[self.a.at(0)] = self.heap[value].clone();
+                    if matches!(self.continuations.last(), Some(Continuation::Update)) {
+                        self.indirections.insert(self.a.at(0));
+                    }
                 }
                 Continuation::Apply(0) => {}
                 Continuation::Apply(count) => {

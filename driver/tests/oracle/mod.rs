@@ -13,7 +13,7 @@ mod link;
 mod nodes;
 mod print;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt::{self, Display, Formatter};
 
 use abc_parser::Module;
@@ -109,6 +109,8 @@ struct Machine<'m> {
     b: Stack<i32>,
     continuations: Vec<Continuation>,
     heap: Vec<Node>,
+    /// The inner roots of a chain of updating jumps. On the target they lead to the outermost, until they are evaluated.
+    indirections: HashSet<Pointer>,
     cafs: HashMap<Address, (Vec<Pointer>, Vec<i32>)>,
     steps_left: u64,
     output: Vec<u8>,
@@ -135,6 +137,7 @@ pub fn run(modules: &[&Module], setting: &Setting) -> Option<Run> {
         b: Stack::default(),
         continuations: Vec::new(),
         heap: Vec::new(),
+        indirections: HashSet::new(),
         cafs: HashMap::new(),
         steps_left: setting.most_steps,
         output: Vec::new(),

@@ -229,6 +229,7 @@ impl Machine<'_> {
             PushRealA { node } | PushFileA { node } => self.push_fields(self.a.at(node), NONE, (1, 2)),
             PushArrayA { node } | PushArray { node } => self.push_fields(self.a.at(node), (1, 1), NONE),
             PushDescA { node } if matches!(self.node(node).head, Head::Thunk(_)) => self.b.push(THUNK_BIT),
+            PushDescA { node } if self.indirections.contains(&self.a.at(node)) => self.b.push(THUNK_BIT),
             PushDescA { node } => self.b.push(self.descriptor_word_of(node)),
             PushNode { black_hole, arity } => self.open_thunk(black_hole, arity, 0),
             PushNodeU { black_hole, a_size, b_size } => self.open_thunk(black_hole, a_size, b_size),

@@ -15,7 +15,7 @@ const ENDLESS: [&str; 3] = ["fail_heap", "fail_stack", "fail_stack_nodes"];
 /// It copies nodes by their words, which the oracle's do not have.
 const GRAPH_COPY: &str = "graph_copy";
 /// These take as long as a benchmark.
-const LONG: [&str; 1] = ["returned_selector"];
+const LONG: [&str; 2] = ["closure_constants", "returned_selector"];
 /// Every other program but the benchmarks takes fewer.
 const QUICK_STEPS: u64 = 20_000_000;
 /// The oracle prints by recursion, and some results are deep.
