@@ -106,6 +106,17 @@ impl Emitter<'_> {
         });
     }
 
+    /// An evaluation routine pushes all the registers that it keeps. So a few values move to those of a routine that
+    /// keeps few, or recursion would take over twice the stack that they need.
+    fn gather_for_evaluation(&mut self) {
+        let few = Registers::of_core(runtime::FEW_VALUES);
+        match self.allocator.state().occupied().len() {
+            1 => self.allocator.gather(Register::R0.into()),
+            count if count < few.len() => self.allocator.gather(few),
+            _ => {}
+        }
+    }
+
     fn evaluate_by_call(&mut self, inst: &ir::Inst, thunk: Value) {
         self.allocator.vacate_link_register();
         let (mut node, wants_header) =
@@ -117,6 +128,10 @@ impl Emitter<'_> {
             self.allocator.load(node, thunk);
         }
         self.allocator.drop_constants();
+        if self.allocator.state().value_in(node) == Some(thunk) {
+            self.gather_for_evaluation();
+            node = self.allocator.state().register_of(thunk).expect("it has only moved");
+        }
         let needed = self.allocator.state().occupied() | node;
         if needed == Register::R0.into() {
             self.call_on_node(Callee::Symbol(self.routine(runtime::EVALUATE)));

@@ -5,7 +5,7 @@ use crate::abi::frame::FrameLayout;
 use crate::ir::{Type, Value};
 use smallvec::SmallVec;
 
-/// So many empty slots may stay in a frame while it waits.
+/// So many empty slots may stay in a frame while it waits, if it has as many that are filled.
 const MOST_WASTED: usize = 3;
 /// Or one for this many that are filled.
 const FILLED_PER_GAP: usize = 2;
@@ -32,23 +32,33 @@ pub struct Pushed {
 impl Allocator<'_> {
     /// Packs a frame that has many gaps, before a node is evaluated.
     pub fn close_gaps(&mut self) {
-        let Some(values) = self.to_pack(self.state.stack.len(), |_| true) else { return };
+        let Some(values) = self.to_pack(self.state.stack.len(), self.state.occupied(), |_| true) else { return };
         let mut packed = self.state.without_stack();
         values.into_iter().for_each(|value| _ = packed.push(value, self.function.ty(value)));
         self.shuffle(&packed);
     }
 
-    /// The values on the stack that wait, the oldest first, if they leave too many gaps in a frame of this depth.
-    /// Recursion may stack any number of such frames.
-    fn to_pack(&self, depth: usize, waits: impl Fn(Value) -> bool) -> Option<Vec<Value>> {
-        if depth <= MOST_WASTED || self.state.stack.filled() > MOST_PACKED {
+    /// The values on the stack that wait, the oldest first, if they leave too many gaps in a frame of this depth, on
+    /// which `pushed` are yet to go. Recursion may stack any number of such frames.
+    fn to_pack(&self, depth: usize, pushed: Registers, waits: impl Fn(Value) -> bool) -> Option<Vec<Value>> {
+        if self.state.stack.filled() > MOST_PACKED {
             return None;
         }
         let stacked = self.state.stacked(self.function).filter(|&(slot, value)| self.slot(value) == Some(slot));
         let mut values: Vec<_> = stacked.map(|(_, value)| value).filter(|&value| waits(value)).collect();
         values.reverse();
         let words = self.function.words(&values) as usize;
-        (depth - words > MOST_WASTED.max(words / FILLED_PER_GAP)).then_some(values)
+        let most_gaps = MOST_WASTED.min(words + pushed.len()).max(words / FILLED_PER_GAP);
+        (depth - words > most_gaps).then_some(values)
+    }
+
+    /// Moves the values of all other registers to these, which have room for them.
+    pub fn gather(&mut self, registers: Registers) {
+        for (register, value) in self.state.held().filter(|held| !registers.contains(held.0)) {
+            let free = (registers - self.state.occupied()).lowest().expect("there is room");
+            self.load(free, value);
+            self.state.set(register, None);
+        }
     }
 
     /// Decides where the values that outlive a call wait: in `kept` registers, or on the stack.
@@ -65,7 +75,7 @@ impl Allocator<'_> {
         let mut depth = stack.len() - if drops_vacant { vacant } else { 0 };
 
         // A callee that keeps registers runs no Clean code.
-        let packed = if kept.is_empty() { self.to_pack(depth, outlives) } else { None };
+        let packed = if kept.is_empty() { self.to_pack(depth, lost, outlives) } else { None };
         if let Some(values) = &packed {
             depth = 0;
             for &value in values {
