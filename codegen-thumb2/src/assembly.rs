@@ -188,7 +188,7 @@ impl Writer<'_> {
     fn note(&mut self, note: &Item) -> fmt::Result {
         match *note {
             Item::Comment(ref text) => writeln!(self.out, "\t@ {}", text.replace(char::is_control, " ")),
-            Item::Source { module, line } => self.for_debugger(format_args!(".loc {} {line}", module + 1)),
+            Item::Source(origin) => self.for_debugger(format_args!(".loc {} {}", origin.module + 1, origin.line)),
             // No directive applies from the middle of an instruction, so here a call's rule starts with the call.
             Item::Unwind(rule) | Item::UnwindInCall(rule) => self.unwind(rule),
             _ => Ok(()),

@@ -16,11 +16,14 @@ pub struct Compiled {
 
 /// Checks the modules, and compiles them into one object.
 pub fn compile(modules: &[&Module], scope: Scope, options: &Options) -> Result<Compiled, Vec<Problem>> {
-    let (program, problems) = lift::lift(modules, scope, options);
+    let (mut program, problems) = lift::lift(modules, scope, options);
     if !problems.errors.is_empty() {
         return Err(problems.errors);
     }
+    let inlinings = object::Inlinings::recorded_if(options.annotate);
+    program.symbols.inlinings = inlinings.clone();
     let (mut object, dumps) = pipeline::run(program, options);
+    object.inlinings = inlinings;
     debug::describe(&mut object, modules, options);
     Ok(Compiled { object, dumps, warnings: problems.warnings })
 }

@@ -29,7 +29,7 @@ pub(crate) fn describe(object: &mut Object, modules: &[&Module], options: &Optio
 /// Puts each ABC instruction of an annotated object as a comment over its code. One that leaves no code goes with
 /// the next that does.
 pub fn add_listing(object: &mut Object, modules: &[&Module]) {
-    let place = |item: &Item| if let Item::Source { module, line } = *item { Some((module, line)) } else { None };
+    let place = |item: &Item| if let Item::Source(origin) = *item { Some((origin.module, origin.line)) } else { None };
     let with_code: FxHashSet<_> = object.code.iter().flat_map(|code| &code.items).filter_map(place).collect();
     let lines: Vec<Vec<Line>> = modules.iter().map(|module| module.lines().iter().collect()).collect();
     let comments = |(module, number): (u32, u32)| {

@@ -187,7 +187,7 @@ pub(super) fn rename(object: &mut Object, outlines: &[Outline]) {
         }
     }
     for (symbol, info) in &object.symbols {
-        let Some(Origin { module, line }) = info.origin else { continue };
+        let Some(Origin { module, line, .. }) = info.origin else { continue };
         let original = &**originals.entry((module, line)).or_insert(&info.name);
         if is_defined[symbol] {
             let outline = &outlines[module as usize];

@@ -1,7 +1,7 @@
 //! DWARF for the functions of an annotated object: unwind tables, lines and names, in one compilation unit.
 //!
 //! All entries and copies of a function have its plain name, so one breakpoint by that name catches them all. Code
-//! whose lines lie in another function is described as an inlined call of that.
+//! that came from another function is described as an inlined call of that, within the calls that led to it.
 
 use super::contents::{Base, Function, Relocation, Section};
 use crate::abi::WORD;
@@ -169,7 +169,9 @@ impl<'a> Unit<'a> {
         self.set_place(entry, [gimli::DW_AT_decl_file, gimli::DW_AT_decl_line], origin);
         let rows = rows(function, origin);
         self.lines(&rows, function.range.clone());
-        self.inlined_calls(entry, name, &rows, origin, function.range.end);
+        let object = self.object;
+        let stretch = |&(start, place): &(u32, Origin)| Stretch { start, calls: calls_to(object, name, origin, place) };
+        self.inlined_calls(entry, &Vec::from_iter(rows.iter().map(stretch)), 0, function.range.end);
     }
 
     fn subprogram(&mut self, name: &str) -> UnitEntryId {
@@ -194,7 +196,7 @@ impl<'a> Unit<'a> {
     fn lines(&mut self, rows: &[(u32, Origin)], range: Range<u32>) {
         let program = &mut self.dwarf.unit.line_program;
         program.begin_sequence(Some(code_address(range.start)));
-        for &(at, Origin { module, line }) in rows {
+        for &(at, Origin { module, line, .. }) in rows {
             let row = program.row();
             (row.address_offset, row.prologue_end) = ((at - range.start).into(), at == range.start);
             (row.file, row.line) = (self.files[module as usize], line.into());
@@ -203,21 +205,18 @@ impl<'a> Unit<'a> {
         program.end_sequence(range.len() as u64);
     }
 
-    /// The code does not say where such a call was, so it counts as made from the host's latest line.
-    fn inlined_calls(&mut self, host: UnitEntryId, name: &str, rows: &[(u32, Origin)], mut caller: Origin, end: u32) {
-        let object = self.object;
-        let owner = |&(_, place): &(u32, Origin)| object.sources[place.module as usize].function_at(place.line);
-        let mut stretches = rows.chunk_by(|first, second| owner(first) == owner(second)).peekable();
-        while let Some(stretch) = stretches.next() {
-            let Some(callee) = owner(&stretch[0]).filter(|&owner| owner != name) else {
-                caller = stretch[stretch.len() - 1].1;
-                continue;
-            };
+    /// Describes the calls at one depth, among stretches that agree on those further out.
+    fn inlined_calls(&mut self, parent: UnitEntryId, stretches: &[Stretch<'a>], depth: usize, end: u32) {
+        let mut runs = stretches.chunk_by(|first, next| first.calls.get(depth) == next.calls.get(depth)).peekable();
+        while let Some(run) = runs.next() {
+            let Some(&Call { callee, place }) = run[0].calls.get(depth) else { continue };
             let original = AttributeValue::UnitRef(self.abstract_entry(callee));
-            let call = self.dwarf.unit.add(host, gimli::DW_TAG_inlined_subroutine);
+            let call = self.dwarf.unit.add(parent, gimli::DW_TAG_inlined_subroutine);
+            let end = runs.peek().map_or(end, |next| next[0].start);
             self.dwarf.unit.get_mut(call).set(gimli::DW_AT_abstract_origin, original);
-            self.set_range(call, stretch[0].0..stretches.peek().map_or(end, |next| next[0].0));
-            self.set_place(call, [gimli::DW_AT_call_file, gimli::DW_AT_call_line], caller);
+            self.set_range(call, run[0].start..end);
+            self.set_place(call, [gimli::DW_AT_call_file, gimli::DW_AT_call_line], place);
+            self.inlined_calls(call, run, depth + 1, end);
         }
     }
 
@@ -230,15 +229,39 @@ impl<'a> Unit<'a> {
     }
 }
 
+/// Code up to the next stretch.
+struct Stretch<'a> {
+    start: u32,
+    /// Outermost first.
+    calls: Vec<Call<'a>>,
+}
+
+#[derive(PartialEq)]
+struct Call<'a> {
+    callee: &'a str,
+    place: Origin,
+}
+
+/// The inlined calls that lead from a function's start to some of its code. One between entries of a function is none.
+fn calls_to<'a>(object: &'a Object, host: &str, mut place: Origin, code: Origin) -> Vec<Call<'a>> {
+    let (mut calls, mut caller) = (Vec::new(), host);
+    for step in object.inlinings.path_to(code) {
+        let Some(callee) = object.sources[step.module as usize].function_at(step.line) else { continue };
+        calls.extend((callee != caller).then_some(Call { callee, place }));
+        (caller, place) = (callee, step);
+    }
+    calls
+}
+
 /// Where the line changes. Of several lines at one address, only the last has code.
 fn rows(function: &Function, origin: Origin) -> Vec<(u32, Origin)> {
     let mut rows = vec![(function.range.start, origin)];
     for &(at, note) in &function.notes {
-        if let Item::Source { module, line } = *note
+        if let Item::Source(place) = *note
             && at < function.range.end
         {
             rows.pop_if(|row| row.0 == at);
-            rows.push((at, Origin { module, line }));
+            rows.push((at, place));
         }
     }
     rows.dedup_by_key(|row| row.1);

@@ -5,7 +5,7 @@ use super::routine::{Failure, Routine};
 use super::value::{Constant, Types};
 use crate::abi::descriptor::{self, Core};
 use crate::abi::{self, runtime};
-use crate::symbol::{Origin, Symbol};
+use crate::symbol::{Inlinings, Origin, Symbol};
 use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
@@ -126,6 +126,7 @@ pub struct SymbolData {
 #[derive(Debug, Default)]
 pub struct Symbols {
     pub table: PrimaryMap<Symbol, SymbolData>,
+    pub inlinings: Inlinings,
     by_name: FxHashMap<String, Symbol>,
     suffixes: FxHashMap<String, u32>,
     core: Vec<Symbol>,

@@ -96,7 +96,7 @@ impl<'a> Lifter<'a> {
         while self.open {
             let line = lines.get(self.position).ok_or(CUT_SHORT)?;
             (self.position, self.line) = (self.position + 1, line.number);
-            self.code.origin = Origin { module: self.unit.index, line: line.number };
+            self.code.origin = Origin::new(self.unit.index, line.number);
             let made = self.code.function.values.len();
             match line.item {
                 Item::Instruction(instruction) => self.instruction(instruction)?,

@@ -52,7 +52,7 @@ pub fn imports(unit: &mut Unit, symbols: &mut Symbols) {
     for (label, info) in unit.labels.iter() {
         if let (None, Some(line)) = (info.position, info.first_use) {
             let symbol = symbols.global(&abi::symbol_name(unit.module.name(label)));
-            symbols.table[symbol].origin.get_or_insert(Origin { module: unit.index, line });
+            symbols.table[symbol].origin.get_or_insert(Origin::new(unit.index, line));
             unit.symbols[label.index()] = Some(symbol);
         }
     }

@@ -70,7 +70,7 @@ pub fn check_imports(units: &[Unit], symbols: &Symbols, problems: &mut Problems)
             && unit.symbol(label) == Ok(symbols.runtime(runtime::START))
             && let Some(line) = unit.labels[label].first_use
         {
-            problems.error(Origin { module: unit.index, line }, "only the runtime may use this label");
+            problems.error(Origin::new(unit.index, line), "only the runtime may use this label");
         }
     }
 }
@@ -100,7 +100,7 @@ pub fn report_undefined(
                 && signature(symbols, symbol).is_none()
             {
                 let message = format!("no module of the program exports `{name}`");
-                problems.error(Origin { module: unit.index, line }, message);
+                problems.error(Origin::new(unit.index, line), message);
             }
         }
     }

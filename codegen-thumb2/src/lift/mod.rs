@@ -60,7 +60,7 @@ pub fn lift(modules: &[&Module], scope: Scope, options: &Options) -> (Program, P
     let name_thunks = !program.whole && options.level != Level::Os || modules.iter().any(asks_for_names);
     let lifted: Vec<_> = jobs.par_iter().map(|job| jobs::lift_function(job, context, name_thunks)).collect();
     for unit in &units {
-        unit.budget.check().unwrap_or_else(|message| problems.error(Origin { module: unit.index, line: 0 }, message));
+        unit.budget.check().unwrap_or_else(|message| problems.error(Origin::new(unit.index, 0), message));
     }
     if !problems.errors.is_empty() {
         return (program, problems);

@@ -30,11 +30,11 @@ pub fn define_roots(program: &mut Program, units: &[Unit], scope: Scope, problem
     let Some(main) = units.first() else { return };
     let Some(label) = main.module.header().start.as_ref().and_then(|name| main.module.find(name)) else {
         if program.whole {
-            problems.error(Origin { module: 0, line: 0 }, "this module has no Start rule, so it is not a program");
+            problems.error(Origin::new(0, 0), "this module has no Start rule, so it is not a program");
         }
         return;
     };
-    let origin = Origin { module: 0, line: main.labels[label].first_use.unwrap_or(0) };
+    let origin = Origin::new(0, main.labels[label].first_use.unwrap_or(0));
     let takes_nothing = main.labels[label].layout.is_some_and(|layout| (layout.a, layout.b) == (0, 0));
     let (Ok(target), true) = (main.symbol(label), takes_nothing) else {
         return problems.error(origin, "the start label must be defined in this module, with `.o 0 0`");

@@ -19,7 +19,7 @@ pub struct Unit<'m> {
 
 impl Unit<'_> {
     pub fn origin(&self, position: usize) -> Origin {
-        Origin { module: self.index, line: self.module.lines().get(position).map_or(0, |line| line.number) }
+        Origin::new(self.index, self.module.lines().get(position).map_or(0, |line| line.number))
     }
 
     /// Whether this is one of the StdEnv modules whose code blocks only fit where the compiler inlines them. The

@@ -77,7 +77,7 @@ impl Writer<'_> {
 
     fn note(&mut self, origin: Origin) {
         if self.options.annotate && origin.line != 0 && std::mem::replace(&mut self.origin, origin) != origin {
-            self.items.push(Item::Source { module: origin.module, line: origin.line });
+            self.items.push(Item::Source(origin));
         }
     }
 

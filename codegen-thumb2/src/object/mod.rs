@@ -9,7 +9,7 @@ use crate::cpu::Cpu;
 use crate::isa::{Cond, DReg, Inst, Reg};
 use cranelift_entity::{PrimaryMap, entity_impl};
 
-pub use crate::symbol::{Origin, Symbol};
+pub use crate::symbol::{Inlinings, Origin, Symbol};
 
 /// A place within one [`Code`].
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -81,10 +81,7 @@ pub enum Item {
     /// Directly after a call: the frame that waits at its return address.
     Safepoint(Box<FrameLayout>),
     /// With [`crate::Options::annotate`]: the code from here on comes from this line of this input module.
-    Source {
-        module: u32,
-        line: u32,
-    },
+    Source(Origin),
     /// With [`crate::Options::annotate`]: how the frame looks here. It stands at the entry, and after each call that
     /// may move `sp`. In between, the instructions show what happens to it.
     Frame(FrameShape),
@@ -100,7 +97,7 @@ impl Item {
     /// Whether it only describes the code, and never changes it.
     pub fn is_note(&self) -> bool {
         use Item::*;
-        matches!(self, Source { .. } | Frame(_) | Unwind(_) | UnwindInCall(_) | Comment(_))
+        matches!(self, Source(_) | Frame(_) | Unwind(_) | UnwindInCall(_) | Comment(_))
     }
 }
 
@@ -217,6 +214,7 @@ pub struct Object {
     pub data: Vec<Datum>,
     /// By the numbers that origins use.
     pub sources: Vec<Source>,
+    pub inlinings: Inlinings,
     /// Whether the code has the notes that debug information is made of.
     pub debuggable: bool,
 }

@@ -106,6 +106,8 @@ impl<'a> Inliner<'a> {
 fn splice(symbols: &Symbols, function: &mut Function, block: Block, position: usize, body: &Function) {
     let entry = function.append(body);
     let copied = function.blocks.keys().skip(entry.index());
+    let call = function[block].insts.get(position).map_or(function[block].exit.origin, |call| call.origin);
+    symbols.inlinings.record(call, function.blocks.values_mut().skip(entry.index()).flat_map(origins));
     let data = &mut function[block];
     if position == data.insts.len() {
         data.exit = Exit::jump(entry, &data.exit.args);
@@ -118,6 +120,10 @@ fn splice(symbols: &Symbols, function: &mut Function, block: Block, position: us
     for block in copied {
         return_to(symbols, &mut Builder::new(function, block), continuation);
     }
+}
+
+fn origins(block: &mut BlockData) -> impl Iterator<Item = &mut Origin> {
+    block.insts.iter_mut().map(|inst| &mut inst.origin).chain([&mut block.exit.origin])
 }
 
 /// If the block leaves the function with results, makes it pass them to `continuation` instead.

@@ -232,7 +232,8 @@ fn replace_runs(code: &mut Code, mut cuts: Vec<(Range<usize>, Item)>) {
     let mut cuts = cuts.into_iter().peekable();
     let replace = |(position, item): (usize, Item)| match cuts.peek() {
         Some((run, _)) if run.end == position + 1 => cuts.next().map(|cut| cut.1),
-        Some((run, _)) if run.contains(&position) => None,
+        // A line holds up to the next, which may be far past the run.
+        Some((run, _)) if run.contains(&position) => matches!(item, Item::Source(_)).then_some(item),
         _ => Some(item),
     };
     code.items = std::mem::take(&mut code.items).into_iter().enumerate().filter_map(replace).collect();

@@ -154,7 +154,7 @@ fn notes_do_not_change_the_code() {
     let mut noted = random_object(8, 40, 60, 100);
     let mut bare = noted.clone();
     bare.code.iter_mut().for_each(|code| code.items.retain(|item| !item.is_note()));
-    let with_line = |item| [Item::Source { module: 0, line: 1 }, item];
+    let with_line = |item| [Item::Source(codegen_thumb2::object::Origin::new(0, 1)), item];
     noted.code.iter_mut().for_each(|code| code.items = code.items.drain(..).flat_map(with_line).collect());
     assert!(write_checked(noted).0 == write_checked(bare).0);
 }

@@ -114,8 +114,7 @@ fn gdb_breaks_steps_and_finishes() {
 #[test]
 fn gdb_finds_a_function_that_was_inlined() {
     let printed = debug(&deep(3, 4), "-O2", "break 'deep.<+>'\ncontinue\nbacktrace");
-    let names = own_names(&printed);
-    assert_eq!((names.first(), names.last()), (Some(&"deep.<+>"), Some(&"deep.Start")), "{printed}");
+    assert_eq!(own_names(&printed), CALLS[2..], "{printed}");
 }
 
 #[test]
