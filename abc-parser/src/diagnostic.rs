@@ -6,7 +6,7 @@ use std::ops::{Deref, Range};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use crate::MAX_DIAGNOSTICS;
-use crate::parser::source_lines;
+use crate::source::source_lines;
 
 /// One error in an ABC file.
 #[derive(Clone, Debug, PartialEq, Eq)]

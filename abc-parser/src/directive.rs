@@ -1,6 +1,6 @@
 //! The table of directives.
 
-use crate::label::{Fresh, StartLabel};
+use crate::label_operand::{Fresh, StartLabel};
 use crate::number::Arity;
 use crate::operand::{Many, Optional};
 use crate::table::table;

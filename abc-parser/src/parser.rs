@@ -5,7 +5,9 @@ use std::ops::Range;
 use encoding_rs::mem::decode_latin1;
 use rustc_hash::FxHashMap;
 
+use crate::label_operand::mention;
 use crate::module::StoredLine;
+use crate::source::source_lines;
 use crate::tokens::{Fault, Read, Rule, Token, Tokens};
 use crate::{Description, Diagnostic, Diagnostics, Directive, Header, Instruction, Item, Module};
 use crate::{MAX_DIAGNOSTICS, MAX_INPUT_BYTES};
@@ -18,12 +20,6 @@ pub fn parse(bytes: &[u8]) -> Result<Module, Diagnostics> {
 /// Parses an ABC file up to the item after `.endinfo`, which is where `.module` stands.
 pub fn parse_header(bytes: &[u8]) -> Result<Header, Diagnostics> {
     parse_until(bytes, Stage::Body).map(|module| module.header)
-}
-
-/// The lines of a file, without a byte-order mark or line endings.
-pub(crate) fn source_lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    bytes.split_inclusive(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end)
 }
 
 /// How far through the file the parser is.
@@ -137,7 +133,7 @@ pub(crate) fn read_items(line: &str, module: &mut Module) -> Read<()> {
     let first = tokens.peek();
     if first.rule == Rule::label {
         tokens.advance();
-        module.items.push(Item::Label(tokens.labels.mention(first)?));
+        module.items.push(Item::Label(mention(tokens.labels, first)?));
     }
     if !tokens.at_end() {
         let item = read_operation(&mut tokens).map_err(|mut fault| {

@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use super::declarations::{Declarations, NODE_FIELDS};
 use super::infer::Inferred;
+use super::obstacle::Obstacle;
 use super::operands::{self, Fields, Owner};
 use super::outline::{Outline, Routine};
+use super::reads;
 use super::records::Scope;
 use super::slots::{Stack, Value, words};
-use super::{Obstacle, reads};
 use crate::{Directive, EvalEntry, Instruction, Item, Kind, Module, Rewriter, StackLayout};
 
 /// The descriptor, arity and entry of an indirection.

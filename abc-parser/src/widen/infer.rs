@@ -6,7 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Obstacle;
+use super::obstacle::Obstacle;
 use super::operands::{self, Fields, Owner, Read};
 use super::outline::{Outline, Routine};
 use super::records::Scope;

@@ -15,6 +15,7 @@
 mod declarations;
 mod emit;
 mod infer;
+mod obstacle;
 mod operands;
 mod outline;
 mod reads;
@@ -22,18 +23,8 @@ mod records;
 mod slots;
 
 use crate::Module;
+pub use obstacle::Obstacle;
 use records::Records;
-
-/// Why code cannot be widened. The compiler's own code has none of these faults: they come from code blocks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Obstacle {
-    /// One value is used as a Real and as something else.
-    Confusion,
-    /// The B stack has fewer or more slots than the code expects.
-    Depth,
-    /// A node is given another number of fields than it is declared with.
-    Size,
-}
 
 /// A routine that could not be widened. Each of its entries now holds only a `halt`, numbered as `line`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 //! Values that must have the same width are merged into one set. A set that never meets [`Value::WORD`] or
 //! [`Value::REAL`] is *unused*: nothing computes with it, returns it or stores it in a record. It takes one word.
 
-use super::Obstacle;
+use super::obstacle::Obstacle;
 use crate::Kind;
 
 /// What one slot holds.

@@ -7,8 +7,9 @@ use std::{env, mem};
 
 use anyhow::{Context, Result, anyhow, bail};
 
+use super::installation::Installation;
 use super::options::{CompilerOptions, Role};
-use super::{Installation, overlay};
+use super::overlay;
 use crate::abc::AbcFile;
 use crate::cache::{Cache, Job};
 use crate::output::{self, Mode};

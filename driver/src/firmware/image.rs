@@ -8,8 +8,10 @@ use object::LittleEndian;
 use object::elf::PT_LOAD;
 use object::read::elf::{ElfFile32, ProgramHeader};
 
-use super::LINKER_MEMORY;
 use crate::board::Board;
+
+/// The most that an image can span. The linker is told of this much memory, so that we can say how much is missing.
+pub const LINKER_MEMORY: u32 = 1 << 28;
 
 const ERASED_FLASH: u8 = 0xff;
 

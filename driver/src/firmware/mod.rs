@@ -38,8 +38,6 @@ const LEAST_STACK: u32 = 768;
 const LEAST_HEAP: u32 = 512;
 /// C's heap gets this fraction of the free memory, unless `-h` says otherwise.
 const C_FRACTION: u32 = 16;
-/// The linker is told of more memory than there is, so that we can say how much is missing.
-const LINKER_MEMORY: u32 = 1 << 28;
 
 /// What is settled before the link.
 pub struct Plan {

@@ -3,8 +3,9 @@
 use codegen_thumb2::abi::frame_map::INDEX_SECTION;
 use codegen_thumb2::abi::node::THUMB_BIT;
 
+use super::image::LINKER_MEMORY;
 use super::parts::Home;
-use super::{C_FRACTION, LINKER_MEMORY, Plan, processor};
+use super::{C_FRACTION, Plan, processor};
 use crate::board::{Step, is_identifier};
 
 const TEMPLATE: &str = include_str!("firmware.ld");

@@ -3,7 +3,7 @@
 use super::site::Site;
 use super::style::Feature;
 use super::types::{BOOL, Basic, CHAR, INT, REAL, Type};
-use super::{Form, Generator};
+use super::writer::{Form, Generator};
 
 impl<'a> Generator<'a> {
     pub fn arithmetic(&mut self, site: &mut Site, basic: Basic) {

@@ -1,9 +1,9 @@
 //! Making, reading and writing arrays.
 
-use super::Generator;
 use super::frame::{Term, Variable};
 use super::site::Site;
 use super::types::{INT, Type};
+use super::writer::Generator;
 
 /// No array is shorter, so smaller indices cannot fail.
 pub const SHORTEST_ARRAY: usize = 4;

@@ -1,10 +1,10 @@
 //! Conditionals, switches and pattern matches.
 
-use super::Generator;
 use super::frame::{Join, Variable};
 use super::site::Site;
 use super::style::Feature;
 use super::types::{BOOL, Constructor, INT, Shape, Type, WRAPPER, sizes};
+use super::writer::Generator;
 
 /// Writes one branch, which must end in a jump or a return. The values of these types are on top.
 pub type Arm<'w, 'a> = &'w mut dyn FnMut(&mut Generator<'a>, &mut Site, &[Type]);

@@ -1,9 +1,9 @@
 //! Records that are updated through their aliases, as the Heap module of the Clean compiler has them.
 
-use super::Generator;
 use super::frame::Variable;
 use super::site::Site;
 use super::types::{BOOL, Constructor, Shape, Type, mask, written};
+use super::writer::Generator;
 
 impl Generator<'_> {
     /// Writes to an array or a cell, or reads a cell.

@@ -1,9 +1,9 @@
 //! The checksums that make values count.
 
-use super::Generator;
 use super::frame::Variable;
 use super::site::Site;
 use super::types::{Basic, INT, REAL, Shape, Type};
+use super::writer::Generator;
 
 /// How many levels of a structure its checksum covers.
 const DIGEST_DEPTH: usize = 3;

@@ -3,11 +3,11 @@
 //! The Clean compiler counts a node that will be a constructor as evaluated from the start. So it may lie unfilled in a
 //! strict field, or in a thunk that reads it without evaluating it.
 
-use super::Generator;
 use super::frame::Variable;
-use super::functions::{Function, Kind};
+use super::signature::{Function, Kind};
 use super::site::Site;
 use super::types::{Shape, Type, sizes};
+use super::writer::Generator;
 
 impl Generator<'_> {
     /// Pushes a node of a shared data type, which leads back to itself.

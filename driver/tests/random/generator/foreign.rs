@@ -1,8 +1,8 @@
 //! Calls of C: of `htonl`, and of the functions in `library.c`.
 
-use super::Generator;
 use super::site::Site;
 use super::types::{INT, REAL, TEXT, Type};
+use super::writer::Generator;
 use crate::oracle::Absorbed;
 
 /// One Int has the kinds of so many.

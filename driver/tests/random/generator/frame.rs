@@ -1,6 +1,6 @@
 //! The function being written: its text, the depths of its stacks, and the variables that lie on them.
 
-use super::functions::Function;
+use super::signature::Function;
 use super::site::Site;
 use super::types::{Constructor, Type, layout, sizes};
 

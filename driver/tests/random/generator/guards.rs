@@ -1,11 +1,11 @@
 //! Chains of tests on terms that share their variables. One test may imply or contradict another, and it guards the
 //! divisions that come after it.
 
-use super::Generator;
 use super::branches::Arm;
 use super::frame::{Term, Variable};
 use super::site::Site;
 use super::types::{BOOL, CHAR, INT, Shape};
+use super::writer::Generator;
 
 /// An instruction, whether the test passes when that gives True, and what it gives for two Ints.
 type Relation = (&'static str, bool, fn(i32, i32) -> bool);

@@ -1,9 +1,9 @@
 //! Counted loops: over arrays, with computed indices, several exits, and bodies that are often free of calls.
 
-use super::Generator;
 use super::frame::{Term, Variable};
 use super::site::Site;
 use super::types::{BOOL, INT, REAL, Shape, Type};
+use super::writer::Generator;
 
 /// The values of a counter.
 struct Range {

@@ -1,11 +1,11 @@
 //! Expressions that build evaluated nodes: constructors, denotations and partial applications.
 
-use super::Generator;
 use super::frame::{Term, Variable};
-use super::functions::Kind;
+use super::signature::Kind;
 use super::site::Site;
 use super::style::Feature;
 use super::types::{Constructor, INT, Shape, TUPLE, Type, sizes};
+use super::writer::Generator;
 
 /// So many cells take more than one heap check covers.
 const LONGEST_DENOTATION: usize = 36;

@@ -1,9 +1,9 @@
 //! Invents a program's shapes. Each mentions only earlier ones, or itself in any constructor but its first.
 
-use super::Generator;
 use super::site::Site;
 use super::style::Feature;
 use super::types::{BASICS, BOOL, Basic, CHAR, Constructor, INT, REAL, Shape, TEXT, TUPLE, Type, WRAPPER, sizes};
+use super::writer::Generator;
 
 /// Picks the type of a field.
 type Fields<'a> = fn(&Generator<'a>, &mut Site) -> Type;

@@ -4,7 +4,7 @@ use super::frame::Variable;
 use super::site::Site;
 use super::style::Feature;
 use super::types::{Basic, CHAR, Constructor, INT, Shape, Type};
-use super::{Form, Generator};
+use super::writer::{Form, Generator};
 
 /// What a look at a node's header prints. An optimiser may evaluate a thunk early, but cannot undo an evaluation.
 pub const PERHAPS_EVALUATED: u8 = b'?';

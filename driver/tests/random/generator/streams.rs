@@ -3,12 +3,13 @@
 //! A *traversal* counts down, and may follow the links of a structure as it does. It makes its recursive call last, or
 //! first, or lazily. So it may be a loop, a deep recursion, or a producer, consumer or splitter of streams.
 
-use super::Generator;
 use super::frame::Variable;
-use super::functions::{Ending, Function, Kind};
+use super::functions::Ending;
 use super::nodes::Destination;
+use super::signature::{Function, Kind};
 use super::site::Site;
 use super::types::{Constructor, INT, REAL, Type, layout};
+use super::writer::Generator;
 
 const LENGTHS: [usize; 3] = [150, 300, 450];
 /// Of what a traversal does at each step.

@@ -1,8 +1,8 @@
 //! Strings, and the runtime's routines on them.
 
-use super::Generator;
 use super::site::Site;
 use super::types::{BOOL, CHAR, INT, Shape, TEXT, Type};
+use super::writer::Generator;
 
 const LONGEST_LITERAL: usize = 12;
 

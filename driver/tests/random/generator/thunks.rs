@@ -1,10 +1,10 @@
 //! Expressions that build thunks: of functions, of selectors, and those that `_system` supplies.
 
-use super::Generator;
 use super::frame::Variable;
-use super::functions::{Function, Kind};
+use super::signature::{Function, Kind};
 use super::site::Site;
 use super::types::{Basic, Constructor, Shape, TUPLE, Type, sizes, thunk_size};
+use super::writer::Generator;
 
 /// Any node that may become a thunk has room for so many of its fields.
 pub const SMALL_THUNK_WORDS: usize = 2;

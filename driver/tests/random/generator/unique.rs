@@ -4,12 +4,12 @@
 //! room. As in the Clean compiler, that may then take any constructor of any type that is no larger. With two words or
 //! more, it may also take a small thunk, or be the node that a function fills.
 
-use super::Generator;
 use super::frame::{Spare, Variable};
 use super::nodes::Destination;
 use super::site::Site;
 use super::thunks::SMALL_THUNK_WORDS;
 use super::types::{Constructor, Type, WRAPPER, mask, sizes, written};
+use super::writer::Generator;
 
 impl Generator<'_> {
     pub fn is_unique(&self, ty: Type) -> bool {
