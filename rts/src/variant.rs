@@ -76,7 +76,7 @@ impl Variant {
             "main.c" | "exit.c" => !self.is_library,
             "heap/copy.c" | "heap/stress.c" | "heap/zones.c" => is_linux,
             "library/linux.c" => self.is_library && is_linux,
-            "platform/board/board.c" | "platform/board/real_text.c" => !is_linux,
+            "platform/board/board.c" | "platform/board/real_scan.c" | "platform/board/real_text.c" => !is_linux,
             "platform/board/uart.c" => matches!(console, Some(Console::Uart(_))),
             "platform/board/semihosting.c" | "platform/board/host.S" => console == Some(&Console::Semihosting),
             "platform/board/own_streams.c" => console == Some(&Console::Own),

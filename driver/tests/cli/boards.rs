@@ -3,6 +3,7 @@
 mod devices;
 mod images;
 mod linked;
+mod reals;
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{self, Stdio};

@@ -1,39 +1,12 @@
 /* What printf makes of "%.15g". Every program that prints its result needs this, and picolibc's takes 8k of flash and
  * rounds twice. Here the number is written out exactly, as a whole number times a power of ten, and rounded once. */
 #include "platform/platform.h"
+#include "whole.h"
 
 #include <string.h>
 
-/* The longest whole number is below 2^53 * 5^1074. */
-enum { LIMB = 10000, LIMB_DIGITS = 4, MOST_DIGITS = 768 };
-
 /* A limb times five times this still fits a word. */
 enum { FACTOR_LIMIT = 1 << 16 };
-
-typedef struct {
-    int length;
-    uint16_t limbs[MOST_DIGITS / LIMB_DIGITS]; /* the least significant first */
-} Whole;
-
-static void multiply_and_add(Whole *whole, Word factor, Word carry)
-{
-    for (int i = 0; i < whole->length || carry; i++) {
-        if (i == whole->length)
-            whole->limbs[whole->length++] = 0;
-        carry += whole->limbs[i] * factor;
-        whole->limbs[i] = carry % LIMB;
-        carry /= LIMB;
-    }
-}
-
-/* Places count from the last digit. There are zeros on both sides. */
-static Word digit(const Whole *whole, int place)
-{
-    Word limb = (Word)place / LIMB_DIGITS < (Word)whole->length ? whole->limbs[place / LIMB_DIGITS] : 0;
-    for (Word skipped = (Word)place % LIMB_DIGITS; skipped; skipped--)
-        limb /= 10;
-    return limb % 10;
-}
 
 /* Makes `whole` the digits of a finite number, and gives the place of its units. */
 static int expand(Whole *whole, uint64_t fraction, int exponent)

@@ -53,7 +53,6 @@ bool clean_stream_flush_files(void) { return true; }
 
 bool clean_stream_seek(Stream *stream, int offset, Origin origin) { return !fseek(file_of(stream), offset, origin); }
 int clean_stream_position(Stream *stream) { return ftell(file_of(stream)); }
-bool clean_stream_scan_real(Stream *stream, double *number) { return fscanf(file_of(stream), "%lg", number) == 1; }
 bool clean_stream_failed(Stream *stream) { return ferror((FILE *)stream->file); }
 const char *clean_stream_error(void) { return "the host refuses"; }
 void clean_platform_exit(int status) { exit(status); }
