@@ -26,10 +26,10 @@ pub struct RuntimeDefaults {
     /// The size of the stack
     #[arg(short, long, value_name = "SIZE", value_parser = size)]
     pub stack: Option<u32>,
-    /// The size of the heap at the start
+    /// The least that is allocated between collections
     #[arg(long, value_name = "SIZE", value_parser = size)]
     gci: Option<u32>,
-    /// The size of the heap as a multiple of the live data
+    /// Allocate N times the live data between collections
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     gcf: Option<u16>,
     /// Always use the compacting collector
@@ -50,7 +50,7 @@ pub struct RuntimeDefaults {
     pub time: bool,
     #[arg(long, hide = true, overrides_with = "time")]
     nt: bool,
-    /// Report the heap size at each collection
+    /// Report the live data after each collection
     #[arg(long)]
     gc: bool,
     #[arg(long, hide = true, overrides_with = "gc")]

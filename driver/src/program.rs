@@ -226,8 +226,10 @@ impl Finder<'_> {
         let sought = if self.compiler.is_some() { "source or ABC" } else { "ABC" };
         let library = names.iter().find_map(|name| self.installation?.library_with(name));
         let has_source = |name: &&str| self.search_path.tried(name, "icl").iter().any(|path| path.is_file());
+        if let Some(name) = names.iter().copied().find(has_source).filter(|_| self.installation.is_none()) {
+            return anyhow!("module {name} has no ABC, and there is no Clean to compile its source\n{HOW_TO_INSTALL}");
+        }
         let help = match library {
-            _ if names.iter().any(has_source) && self.installation.is_none() => HOW_TO_INSTALL.to_owned(),
             _ if names.iter().any(has_source) => "help: give the main module's .icl file to compile sources".to_owned(),
             Some(library) => format!("help: add `-IL {}`", library.display()),
             None if self.installation.is_none() => format!("help: add a folder with `-I DIR`\n{HOW_TO_INSTALL}"),

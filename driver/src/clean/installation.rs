@@ -8,11 +8,13 @@ use walkdir::WalkDir;
 
 use crate::search;
 
-pub const HOW_TO_INSTALL: &str =
-    "help: to compile Clean sources, set CLEAN_HOME to the folder of Clean 3.1 (https://clean.cs.ru.nl)";
+pub const HOW_TO_INSTALL: &str = "help: to compile Clean sources, set CLEAN_HOME to the folder of Clean 3.1 \
+    (https://clean.cs.ru.nl), or in a nitrile project run `nitrile fetch`";
 const HOW_TO_MEND_HOME: &str = "help: CLEAN_HOME should be the folder of Clean 3.1 that holds `lib` or `exe`";
 const HOW_TO_MEND_PACKAGES: &str = "help: a nitrile project uses its own packages, and not CLEAN_HOME: \
     list `base` or `base-compiler` among the dependencies in nitrile.yml, and run `nitrile fetch`";
+const HOW_TO_CHOOSE: &str =
+    "help: `-clc` or the project file asks for that compiler: install it, or take the usual one with `-clc cocl`";
 
 const NITRILE_PACKAGES: &str = "nitrile-packages";
 /// Not a package: nitrile gathers the tools of all packages here.
@@ -84,6 +86,9 @@ impl Installation {
     /// `choice` is a path, or as in clm a name beside the usual compiler.
     pub fn with_compiler(mut self, choice: Option<&Path>) -> Result<Self> {
         if let Some(choice) = choice {
+            if self.compilers.iter().any(|usual| usual.ends_with("cocl") && usual.is_file()) {
+                self.advice = HOW_TO_CHOOSE;
+            }
             let beside = self.compilers.iter().map(|usual| usual.with_file_name(choice));
             self.compilers = beside.chain([path::absolute(choice)?]).collect();
             self.compilers.dedup();

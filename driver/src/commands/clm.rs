@@ -86,9 +86,17 @@ fn our_spelling(subcommand: &Command, word: &str, next: &str) -> Result<Option<S
             (Some(options), _) => format!("--compiler-options={options}"),
             // gcc's way to name a library.
             (_, Some(library)) if !library.is_empty() && !library.starts_with('=') => format!("-l={word}"),
+            _ if is_flag_name(name) => {
+                bail!("{word}: there is no such option\nhelp: an option's value goes in a word of its own")
+            }
             _ => word.to_owned(),
         }),
     })
+}
+
+/// Later versions of clm have more flags, such as `-optabc`, which clap would take for a letter and its value.
+fn is_flag_name(name: &str) -> bool {
+    name.len() > 1 && name.chars().all(|letter| letter.is_ascii_lowercase() || "-_".contains(letter))
 }
 
 /// The option that `word` is the whole name of.

@@ -23,7 +23,7 @@ fn no_switch_is_misread() {
 #[test]
 fn what_cannot_be_done_is_refused_by_its_own_name() {
     let sandbox = sandbox();
-    for flag in ["-S", "-PS", "-pt", "-pg", "-pic", "-sl", "-e", "-E", "-RE", "-RO"] {
+    for flag in ["-S", "-PS", "-pt", "-pg", "-pic", "-sl", "-e", "-E", "-RE", "-RO", "-optabc", "-strip", "-gcp"] {
         tool(&sandbox, &format!("build {flag} file main"))
             .assert()
             .code(2)
@@ -72,7 +72,7 @@ fn folders_are_named_in_each_of_clms_ways() {
 #[test]
 fn another_compiler_is_named_or_given() {
     let sandbox = sandbox();
-    refuses(&mut tool(&sandbox, "run -clc cocl-itasks main"), &["home/lib/exe/cocl-itasks"]);
+    refuses(&mut tool(&sandbox, "run -clc cocl-itasks main"), &["home/lib/exe/cocl-itasks", "`-clc cocl`"]);
     std::fs::rename(sandbox.path("home/lib/exe/cocl"), sandbox.path("home/lib/exe/cocl-itasks")).unwrap();
     prints(&mut tool(&sandbox, "run -clc cocl-itasks main"), 1);
     prints(tool(&sandbox, "run main -clc").arg(project("driver/tests/mocks/cocl")), 1);

@@ -100,6 +100,7 @@ fn an_unusable_installation_is_named() {
     fs::remove_file(sandbox.path("home/lib/exe/cocl")).unwrap();
     refuses(&mut tool(&sandbox, "run main"), &["cannot find the Clean compiler", "home/lib/exe/cocl"]);
     refuses(tool(&sandbox, "run main").env("CLEAN_HOME", "gone"), &["CLEAN_HOME is gone"]);
+    refuses(tool(&sandbox, "run main").env("CLEAN_HOME", ""), &["no Clean to compile", "CLEAN_HOME", "nitrile fetch"]);
 }
 
 #[test]
