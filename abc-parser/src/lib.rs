@@ -11,7 +11,7 @@
 //! Input is bytes: literals hold the bytes of the Clean source, whatever its encoding. The parser checks the form of
 //! each line and of the header. Whether labels are defined and stacks balance is for its callers to check.
 //!
-//! [`widen`] turns a program of 64-bit ABC into one of 32-bit ABC.
+//! [`widen()`] turns a program of 64-bit ABC into one of 32-bit ABC.
 
 mod c_signature;
 mod diagnostic;

@@ -15,7 +15,7 @@ use crate::object::{Code, Item, Object, Piece, Prefix, Section, Symbol, Word};
 /// An object in which everything has its place.
 pub struct Image {
     pub(crate) object: Object,
-    /// The symbol for [`VERSION_SYMBOL`].
+    /// The symbol for [`VERSION_SYMBOL`](crate::abi::VERSION_SYMBOL).
     pub(crate) version: Symbol,
     pub(super) text: Text,
     pub(super) addresses: Addresses,

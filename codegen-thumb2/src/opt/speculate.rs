@@ -1,4 +1,4 @@
-//! Finds the thunks that are cheaper to run than to build, for [`super::simplify`] to run on the spot.
+//! Finds the thunks that are cheaper to run than to build, for [`mod@super::simplify`] to run on the spot.
 //!
 //! Such a thunk's code is one short block that cannot fail or loop: no call, no indexing, and no division by a
 //! variable. It looks only into its own fields, and each of those must be *known* to be evaluated where the thunk is

@@ -21,8 +21,21 @@ static double from_bits(uint64_t bits)
 
 int show_reals(void)
 {
-    static const double EDGES[] = {0, 1e-5, 1e-4, 9.9999999999999995e-5, 0.1, 100, 1e14, 1e15, 999999999999999.5,
-                                   100000000000000.5, 100000000000001.5, 1e22, 1e100, INFINITY, NAN};
+    static const double EDGES[] = {0,
+                                   1e-5,
+                                   1e-4,
+                                   9.9999999999999995e-5,
+                                   0.1,
+                                   100,
+                                   1e14,
+                                   1e15,
+                                   999999999999999.5,
+                                   100000000000000.5,
+                                   100000000000001.5,
+                                   1e22,
+                                   1e100,
+                                   INFINITY,
+                                   NAN};
     for (unsigned i = 0; i < sizeof EDGES / sizeof *EDGES; i++) {
         show(EDGES[i]);
         show(-EDGES[i]);

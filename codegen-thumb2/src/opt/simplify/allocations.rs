@@ -31,7 +31,7 @@ impl Simplifier<'_> {
         }
     }
 
-    /// Computes now what a thunk would: see [`crate::opt::speculate`].
+    /// Computes now what a thunk would: see [`mod@crate::opt::speculate`].
     fn speculate(&mut self, header: Value, fields: &[Value]) -> Option<Value> {
         let template = self.templates[self.code.function.symbol(header)?].as_deref()?;
         let model = &template.function;

@@ -14,9 +14,7 @@ typedef struct {
 } Cache;
 #define CACHE(entries, ways)                                                                                           \
     {                                                                                                                  \
-        (entries) / (ways), ways, (Line[entries])                                                                      \
-        {{0}}                                           \
-    }
+        (entries) / (ways), ways, (Line[entries]) {{0} } }
 enum { LINE_BITS = 6, CODE_LINE_BITS = 5, PAGE_BITS = 12, PAGE_LINES = 64, FAULT_AROUND = 16 };
 static Cache l1i = CACHE(1024, 2), l1d = CACHE(512, 4), l2 = CACHE(8192, 8), tlb = CACHE(256, 2);
 static enum { ABSENT, READ, WRITTEN } __attribute__((packed)) pages[1 << (32 - PAGE_BITS)];
