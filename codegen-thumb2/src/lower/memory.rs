@@ -129,13 +129,25 @@ impl Lowering<'_> {
     fn fill_caf(&self, code: &mut Builder, caf: Value, fields: &[Value]) {
         let pointers = code.function.types(fields).filter(|&ty| ty == Type::Node).count();
         if pointers > 0 {
-            let list = code.constant(Constant::Address(self.symbols.runtime(runtime::CAF_LIST), 0));
+            let list = self.list_to_join(code, caf);
             let rest = code.read(list, Width::Word, 0);
             code.effect(Op::Write(Access::word_at(0)), &[list, caf]);
             write(code, caf, node::CAF_LINK, rest);
         }
         let state = code.int(pointers.max(1) as i32);
         code.effect(Op::WriteMany(node::CAF_STATE), &[&[caf, state], fields].concat());
+    }
+
+    /// The head of the list of CAFs. A CAF that is filled again is in that list already, so it gets its own link
+    /// instead, which joining leaves as it was.
+    fn list_to_join(&self, code: &mut Builder, caf: Value) -> Value {
+        let list = code.constant(Constant::Address(self.symbols.runtime(runtime::CAF_LIST), 0));
+        let state = code.read(caf, Width::Word, node::CAF_STATE);
+        let is_filled = code.compare_with(Cond::Ne, state, 0);
+        let own_link = code.binary_with(IntOp::Add, caf, node::CAF_LINK);
+        let distance = code.binary(IntOp::Sub, own_link, list);
+        let offset = code.binary(IntOp::Mul, distance, is_filled);
+        code.binary(IntOp::Add, list, offset)
     }
 
     fn derive(&mut self, code: &mut Builder, derived: Derived) -> Value {

@@ -1,0 +1,5 @@
+int next_visit(int unused)
+{
+    static int visits;
+    return unused + visits++;
+}
