@@ -1,11 +1,16 @@
-//! Fetches the heap into the cache ahead of the heap pointer, after each heap check.
+//! Fetches the heap into the cache ahead of the heap pointer: after each heap check, and then often enough that no
+//! line is skipped.
 //!
 //! `pld` changes nothing that a program can see, and never faults.
 
+use crate::abi::WORD;
 use crate::abi::registers::{HEAP, HEAP_PRELOAD_BYTES};
-use crate::isa::Inst;
+use crate::isa::{Address, AluOp, Inst, Operand};
 use crate::machine::code::{Action, Op, Purpose, Routine};
 use crate::options::Options;
+
+/// The size of a line of the data cache.
+const LINE_BYTES: i32 = 64;
 
 pub fn preload_heap(routine: &mut Routine, options: &Options) {
     // Most microcontrollers have no cache, and the others take `pld` for a `nop` or gain little.
@@ -13,11 +18,39 @@ pub fn preload_heap(routine: &mut Routine, options: &Options) {
         return;
     }
     let checks_heap = |op: &Op| matches!(&op.action, Action::Detour(detour) if detour.purpose == Purpose::Collect);
-    for block in routine.blocks.values_mut().filter(|block| !block.cold && block.ops.iter().any(checks_heap)) {
+    let preload = |at: &Op| {
+        let inst = Inst::Preload { base: HEAP, offset: HEAP_PRELOAD_BYTES as i32 };
+        Op { action: inst.into(), origin: at.origin }
+    };
+    let allocates = |op: &Op| checks_heap(op) || allocated_bytes(op) > 0;
+    for block in routine.blocks.values_mut().filter(|block| !block.cold && block.ops.iter().any(allocates)) {
+        let mut since_preload = 0;
         for op in std::mem::take(&mut block.ops) {
-            let preload = Inst::Preload { base: HEAP, offset: HEAP_PRELOAD_BYTES as i32 };
-            let preload = checks_heap(&op).then(|| Op { action: preload.into(), origin: op.origin });
-            block.ops.extend([op].into_iter().chain(preload));
+            let bytes = allocated_bytes(&op);
+            if bytes > 0 && since_preload > 0 && since_preload + bytes > LINE_BYTES {
+                block.ops.push(preload(&op));
+                since_preload = 0;
+            }
+            since_preload = if checks_heap(&op) { 0 } else { since_preload + bytes };
+            let after_check = checks_heap(&op).then(|| preload(&op));
+            block.ops.extend([op].into_iter().chain(after_check));
         }
+    }
+}
+
+/// How far an operation moves the heap pointer.
+fn allocated_bytes(op: &Op) -> i32 {
+    match op.action {
+        Action::Inst(Inst::TransferMany { base: HEAP, writeback: true, registers, .. }) => {
+            registers.iter().count() as i32 * WORD
+        }
+        Action::Inst(
+            Inst::Transfer { address: Address::PostIndexed(HEAP, bytes), .. }
+            | Inst::TransferPair { address: Address::PostIndexed(HEAP, bytes), .. },
+        ) => bytes,
+        Action::Inst(Inst::Alu { op: AluOp::Add, rd: HEAP, rn: HEAP, operand: Operand::Imm(bytes), .. }) => {
+            bytes as i32
+        }
+        _ => 0,
     }
 }
