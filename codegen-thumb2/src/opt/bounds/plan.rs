@@ -45,9 +45,6 @@ struct Planner<'a> {
     progressions: FxHashMap<Value, Progression>,
     /// With the block in which the loop goes on after the test.
     extent: Option<(Extent, Block)>,
-    /// The array of each size, and the arrays and indices that have been checked. All by their names before the loop.
-    measured: FxHashMap<Value, Value>,
-    checked: FxHashSet<(Value, Value)>,
     needless: FxHashSet<(Block, usize)>,
     loaded_before: FxHashMap<Value, Value>,
     removes_check: bool,
@@ -72,8 +69,6 @@ impl<'a> Planner<'a> {
             steady: FxHashMap::default(),
             progressions: FxHashMap::default(),
             extent: None,
-            measured: FxHashMap::default(),
-            checked: FxHashSet::default(),
             needless: FxHashSet::default(),
             loaded_before: FxHashMap::default(),
             removes_check: false,
@@ -133,18 +128,11 @@ impl<'a> Planner<'a> {
         let value = match before.view() {
             View::Guard { test, left, right, .. } => {
                 self.code.require(test, left, right);
-                let array = self.measured.get(&right).filter(|_| inst.op == Op::INDEX_CHECK);
-                self.checked.extend(array.map(|&array| (array, left)));
                 return Some(());
             }
             View::Evaluate { node } if is_passed && self.is_quiet => self.require_evaluated(inst, node)?,
-            View::Size { array } if self.the_loop.keeps(self.code.function, self.aliases, inst) => {
-                let size = self.repeat(&before);
-                self.measured.insert(size, array);
-                size
-            }
-            View::Load { .. } | View::Unbox { .. } if is_safe_to_load => self.load(inst, &before)?,
-            View::Select { array, index, .. } if is_safe_to_load && self.checked.contains(&(array, index)) => {
+            View::Size { .. } if self.the_loop.keeps(self.code.function, self.aliases, inst) => self.repeat(&before),
+            View::Load { .. } | View::Unbox { .. } | View::Select { .. } if is_safe_to_load => {
                 self.load(inst, &before)?
             }
             _ if inst.is_speculable(self.code.function) => self.repeat(&before),
