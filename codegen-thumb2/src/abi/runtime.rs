@@ -33,7 +33,7 @@ pub const FEW_VALUES: RegSet = RegSet::of(&[Reg::R0, Reg::R1, Reg::R2, Reg::R3])
 /// Takes a node, and returns it evaluated.
 pub const EVALUATE: &str = "clean_evaluate";
 
-/// Jumped to with a node and a root: evaluates the node, and returns the root overwritten with it.
+/// Jumped to with a root and a node: evaluates the node, and returns the root overwritten with it.
 /// A chain of such jumps takes constant stack.
 pub const EVALUATE_UPDATE: &str = "clean_evaluate_update";
 /// Like [`EVALUATE_UPDATE`], for the result of the code at r6 with arguments in r0-r5. The root is in r11.

@@ -107,7 +107,7 @@ impl Emitter<'_> {
             }
             (ExitView::TailEvaluate { node }, _) => return self.tail_evaluate(node),
             (ExitView::TailUpdate { node, root }, _) => {
-                self.leave_frame(&[node, root], None);
+                self.leave_frame(&[root, node], None);
                 Way::Symbol(self.routine(runtime::EVALUATE_UPDATE))
             }
             (ExitView::TailCallUpdate { callee, args, root }, _) => return self.tail_call_update(callee, args, root),

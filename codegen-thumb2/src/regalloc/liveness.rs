@@ -150,6 +150,8 @@ impl Liveness {
         let hints = match data.exit.view() {
             ExitView::Jump { target, .. } => function[target].params.iter().map(|&param| Hint::With(param)).collect(),
             ExitView::Branch { .. } | ExitView::Switch { .. } => SmallVec::new(),
+            // The root is passed first.
+            ExitView::TailUpdate { .. } => argument_hints(function, &data.exit.args).into_iter().rev().collect(),
             _ => argument_hints(function, &data.exit.args),
         };
         scan.read(end, &data.exit.args, &hints, &mut counter);

@@ -37,8 +37,8 @@ end_routine \name\number
         evaluate_register clean_evaluate_few_r, \number, 4, r0-r3
         .endr
 
-node    .req r0
-root    .req r1
+root    .req r0
+node    .req r1
 header  .req r2
 first   .req r3
 second  .req r4
@@ -51,31 +51,33 @@ section_for e_system_nind
         .word   INDIRECTION
 entry e_system_nind
         .cfi_startproc
-        mov     root, node
         ldr     node, [root, #FIRST_FIELD]
 entry clean_evaluate_update
         ldm     node, {header, first, second}
         tst     header, #TAG
-        bne     .Loverwrite
+        beq     .Lenter
+        stm     root, {header, first, second}
+        bx      lr
+.Lenter:
         black_hole root
         ldr     first, =clean_update
         ldr     header, [node]                  @ again, as it may be the root
         cmp     lr, first
         beq     .Lchain
         save    root, lr
+        mov     r0, node
         blx     header
         frame   2, 1, 0b01
 entry clean_update
+        ldm     r0, {header, first, second}
         restore root, lr
-        ldm     node, {header, first, second}
-.Loverwrite:
-        mov     node, root
-        stm     root!, {header, first, second}
+        stm     root, {header, first, second}
         bx      lr
 .Lchain:
         ldr     first, =e_system_nind
         ldr     second, [sp]
         stm     root!, {first, second}
+        mov     r0, node
         bx      header
 end_routine e_system_nind
 

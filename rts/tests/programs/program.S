@@ -118,8 +118,7 @@ end_routine _cycle_in_spine
 
 /* Evaluates to a copy of its argument. */
 thunk Forward, 1
-        mov     r1, r0
-        ldr     r0, [r1, #FIRST_FIELD]
+        ldr     r1, [r0, #FIRST_FIELD]
         b       clean_evaluate_update
 end_routine Forward
 

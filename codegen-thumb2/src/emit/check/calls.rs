@@ -212,7 +212,7 @@ impl Checker<'_> {
             ExitView::Return { results } => (returns, results),
             ExitView::TailCall { callee, args } => (self.is_code_of(callee, args, code), passed_to(callee, args)),
             ExitView::TailEvaluate { node } => (returns || *code == Term::loaded(self.word(node)), &exit.args[..]),
-            ExitView::TailUpdate { .. } => (*code == self.routine(runtime::EVALUATE_UPDATE), &exit.args[..]),
+            ExitView::TailUpdate { node, root } => (*code == self.routine(runtime::EVALUATE_UPDATE), &[root, node][..]),
             ExitView::TailCallUpdate { callee, args, root } => {
                 machine.expect(Place::core(EXTRA), &self.word(root))?;
                 let updating = machine.core(ARGUMENTS[runtime::MOST_UPDATING_ARGUMENTS as usize]);
