@@ -98,6 +98,12 @@ pub fn overwritten(function: &Function) -> ValueMap<bool> {
     overwritten
 }
 
+/// Whether an instruction relies on the collector not running between it and the next safepoint or the end of its
+/// block: it handles an address, or builds a selector that is among the [`overwritten`] nodes.
+pub fn needs_whole_stretch(inst: &Inst, overwritten: &ValueMap<bool>) -> bool {
+    inst.op.handles_address() || inst.op == Op::Allocate(Form::Selector) && overwritten[inst.result()]
+}
+
 /// The value that a thunk's code loads each of its pointers into, for those that it loads.
 pub fn thunk_fields(function: &Function) -> Vec<Option<Value>> {
     let Entry::Thunk { arity: arity @ 0.., .. } = function.entry else { return Vec::new() };

@@ -3,7 +3,6 @@
 use crate::abi::descriptor::{self, Core};
 use crate::abi::{WORD, node, runtime};
 use crate::ir::*;
-use crate::isa::WIDE_REACH;
 use crate::object::{Datum, Piece, Section, Word};
 use crate::regalloc::Target;
 use cranelift_entity::SecondaryMap;
@@ -45,22 +44,6 @@ pub fn lay_out(target: Target, reachable: &SecondaryMap<Symbol, bool>) -> Vec<Da
     let first_box = target.boxes.values().min();
     let is_used = |symbol: &Symbol| reachable[*symbol] || first_box.is_some_and(|first| symbol >= first);
     core.into_iter().chain(descriptors).chain(rest).filter(is_used).filter_map(|symbol| datum(target, symbol)).collect()
-}
-
-/// If the core descriptors are among the data: what one `add` reaches from the header of a list cell, and how far that is.
-pub fn near_cons(target: Target, data: &[Datum]) -> FxHashMap<Symbol, i32> {
-    let pieces = data.iter().filter(|datum| datum.section == Section::ReadOnly).flat_map(|datum| &datum.pieces);
-    let cons = Piece::Symbol(target.symbols.core(Core::Cons));
-    let (mut near, mut distance) = (FxHashMap::default(), Core::Cons.offset());
-    for piece in pieces.skip_while(|&piece| *piece != cons) {
-        match piece {
-            _ if distance > WIDE_REACH => break,
-            Piece::Symbol(symbol) => _ = near.insert(*symbol, distance),
-            Piece::Word(_) | Piece::Halves(..) => distance += WORD,
-            Piece::Bytes(bytes) => distance += bytes.len().next_multiple_of(WORD as usize) as i32,
-        }
-    }
-    near
 }
 
 fn datum(target: Target, symbol: Symbol) -> Option<Datum> {

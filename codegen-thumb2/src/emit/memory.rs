@@ -117,10 +117,19 @@ impl Emitter<'_> {
 
     pub fn read_row(&mut self, inst: &ir::Inst, base: Value, mut offset: i32) {
         let base = self.allocator.operand(base, Registers::NONE);
-        let mut registers: SmallVec<[Register; 4]> = SmallVec::from_slice(&[self.result(inst, &[])]);
-        for &result in &inst.results[1..] {
-            let ascending = Registers::above(registers[registers.len() - 1]);
-            registers.push(self.allocator.define(result, ascending));
+        self.allocator.advance(&inst.args, &inst.results);
+        self.allocator.release(&inst.args);
+        // The values that are wanted somewhere choose first.
+        let mut define_if_wanted = |&result: &Value| {
+            let is_wanted =
+                self.allocator.hint(result).is_some_and(|hint| self.allocator.free(hint.into()).contains(hint));
+            is_wanted.then(|| self.allocator.define(result, Registers::NONE))
+        };
+        let wanted: SmallVec<[_; 4]> = inst.results.iter().map(&mut define_if_wanted).collect();
+        let mut registers: SmallVec<[Register; 4]> = SmallVec::new();
+        for (&result, wanted) in inst.results.iter().zip(wanted) {
+            let ascending = registers.last().map_or(Registers::NONE, |&last| Registers::above(last));
+            registers.push(wanted.unwrap_or_else(|| self.allocator.define(result, ascending)));
         }
         let (mut rest, mut last) = (&registers[..], None);
         while !rest.is_empty() {

@@ -4,6 +4,7 @@ mod arithmetic;
 mod calls;
 mod check;
 mod data;
+mod distances;
 mod emitter;
 mod function;
 mod memory;
@@ -23,11 +24,15 @@ pub fn emit(mut program: Program, options: &Options) -> Object {
     let boxes = data::name_boxes(&mut program, &reachable);
     let target = Target { symbols: &program.symbols, options, boxes: &boxes, near_cons: &FxHashMap::default() };
     let data = data::lay_out(target, &reachable);
-    let near_cons = data::near_cons(target, &data);
+    let offsets = distances::Offsets::of(&data);
+    let near_cons = offsets.near_cons(target.symbols);
     let target = Target { near_cons: &near_cons, ..target };
     let functions: Vec<_> =
         program.functions.iter_mut().filter_map(|(symbol, slot)| Some((symbol, slot.take()?))).collect();
-    let generate = |(symbol, function): (Symbol, Box<Function>)| function::generate(target, symbol, &function);
+    let generate = |(symbol, mut function): (Symbol, Box<Function>)| {
+        offsets.resolve(&mut function);
+        function::generate(target, symbol, &function)
+    };
     let code = functions.into_par_iter().filter(|entry| reachable[entry.0]).flat_map_iter(generate).collect();
     let name = |(_, symbol): (Symbol, SymbolData)| SymbolInfo {
         name: symbol.name,

@@ -75,13 +75,14 @@ impl Emitter<'_> {
             (self.allocator.operand(thunk, Registers::NONE), self.allocator.is_result_used(inst));
         self.allocator.advance(&inst.args, &inst.results);
         let header = match wants_header {
-            true => self.allocator.define_avoiding(inst.result(), Register::R0),
+            true => self.allocator.define(inst.result(), Registers::CORE - Register::R0),
             false => self.allocator.temporary(Registers::CORE - Register::R0, Registers::NONE),
         };
         self.load_header(header, node);
         let spare = self.allocator.free(Registers::LOW).lowest();
         let evaluated = self.test_bit(header.core(), node::EVALUATED_BIT, spare);
-        self.detour(evaluated.inverse(), Purpose::Evaluate, Registers::only(node) | header, |emitter| {
+        let purpose = if wants_header { Purpose::Match } else { Purpose::Evaluate };
+        self.detour(evaluated.inverse(), purpose, Registers::only(node) | header, |emitter| {
             emitter.enter_thunk(thunk, node, header, wants_header);
         });
     }
@@ -96,12 +97,16 @@ impl Emitter<'_> {
         saved = if moves_back { Registers::NONE } else { saved };
         self.preserving(saved, |emitter| {
             emitter.allocator.copy(Register::R0, node);
-            emitter.call_on_node(Callee::Register(header.core()));
-            if wants_header {
-                emitter.load_header(header, Register::R0);
+            let code = if header == Register::R0 { Register::SCRATCH } else { header };
+            if code != header {
+                emitter.load_header(code, Register::R0);
             }
+            emitter.call_on_node(Callee::Register(code.core()));
             if moves_back {
                 emitter.allocator.copy(node, Register::R0);
+            }
+            if wants_header {
+                emitter.load_header(header, Register::R0);
             }
         });
     }

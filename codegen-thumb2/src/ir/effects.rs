@@ -176,6 +176,11 @@ impl Op {
         matches!(self, Op::Expose | Op::Peek(_))
     }
 
+    /// Whether it yields or takes an address that a collection would make stale.
+    pub fn handles_address(self) -> bool {
+        self.exposes_address() || matches!(self, Op::Forge | Op::Address(_))
+    }
+
     /// Whether it always calls, and so costs the registers that the callee does not keep.
     pub fn is_call(self) -> bool {
         matches!(self, Op::Call(_) | Op::NewArray(_))

@@ -4,6 +4,7 @@ use super::block::{Block, BlockMap};
 use super::function::Function;
 use super::op::ExitKind;
 use cranelift_entity::EntityRef;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 /// Predecessors and dominators of a function whose blocks are sorted.
@@ -65,21 +66,19 @@ impl Flow {
 
     /// The loops, outer ones before those inside them.
     pub fn loops(&self, function: &Function) -> Vec<Loop> {
-        let mut member_of: BlockMap<Option<Block>> = BlockMap::new();
-        let mut gather = |header: Block| {
-            let mut blocks = vec![header];
-            member_of[header] = Some(header);
-            let mut pending = self.predecessors[header].to_vec();
-            while let Some(block) = pending.pop() {
-                if self.dominates(header, block) && member_of[block].replace(header) != Some(header) {
-                    blocks.push(block);
-                    pending.extend(&self.predecessors[block]);
-                }
+        function.blocks.keys().filter(|&block| self.is_loop_header(block)).map(|header| self.loop_at(header)).collect()
+    }
+
+    pub fn loop_at(&self, header: Block) -> Loop {
+        let (mut members, mut pending) = (FxHashSet::from_iter([header]), self.predecessors[header].to_vec());
+        while let Some(block) = pending.pop() {
+            if self.dominates(header, block) && members.insert(block) {
+                pending.extend(&self.predecessors[block]);
             }
-            blocks.sort_unstable();
-            Loop { header, blocks }
-        };
-        function.blocks.keys().filter(|&block| self.is_loop_header(block)).map(&mut gather).collect()
+        }
+        let mut blocks = Vec::from_iter(members);
+        blocks.sort_unstable();
+        Loop { header, blocks }
     }
 }
 
@@ -94,6 +93,13 @@ impl Function {
 
     pub fn has_loops(&self) -> bool {
         self.blocks.iter().any(|(block, data)| data.exit.targets.iter().any(|&target| target <= block))
+    }
+
+    pub fn blocks_in_loops(&self) -> BlockMap<bool> {
+        let mut in_loop = BlockMap::new();
+        let loops = if self.has_loops() { Flow::new(self).loops(self) } else { Vec::new() };
+        loops.into_iter().flat_map(|the_loop| the_loop.blocks).for_each(|block| in_loop[block] = true);
+        in_loop
     }
 
     /// The blocks after which the program is sure to stop.

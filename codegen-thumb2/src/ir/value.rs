@@ -38,6 +38,13 @@ pub enum Constant {
     Real(u64),
     /// A word: a descriptor word, a thunk's code, or other memory outside the heap.
     Address(Symbol, i32),
+    /// The address of one descriptor minus that of another, plus an offset. Both are in this object, and the function
+    /// has the address of `from` as well. It becomes an [`Constant::Int`] once the data is laid out.
+    Distance {
+        from: Symbol,
+        to: Symbol,
+        offset: i32,
+    },
     /// An evaluated node in read-only memory.
     Node(Symbol, i32),
     /// The static box of a basic value with these bits.
@@ -49,7 +56,7 @@ pub enum Constant {
 impl Constant {
     pub fn ty(self) -> Type {
         match self {
-            Constant::Int(_) | Constant::Address(..) | Constant::Undefined => Type::Word,
+            Constant::Int(_) | Constant::Address(..) | Constant::Distance { .. } | Constant::Undefined => Type::Word,
             Constant::Real(_) => Type::Real,
             Constant::Node(..) | Constant::Boxed(..) => Type::Node,
         }
@@ -57,7 +64,9 @@ impl Constant {
 
     pub fn symbol(self) -> Option<Symbol> {
         match self {
-            Constant::Address(symbol, _) | Constant::Node(symbol, _) => Some(symbol),
+            Constant::Address(symbol, _) | Constant::Node(symbol, _) | Constant::Distance { to: symbol, .. } => {
+                Some(symbol)
+            }
             Constant::Int(_) | Constant::Real(_) | Constant::Boxed(..) | Constant::Undefined => None,
         }
     }

@@ -343,6 +343,13 @@ impl Inst {
         Inst::Transfer { direction: Direction::Load, width: Width::Word, rt, address }
     }
 
+    /// For an `stm` of one register that moves its base, the `str` that does the same.
+    pub fn as_single_transfer(self) -> Option<Inst> {
+        let Inst::TransferMany { direction, base, writeback: true, registers } = self else { return None };
+        let rt = registers.iter().next().filter(|_| registers.iter().count() == 1)?;
+        Some(Inst::Transfer { direction, width: Width::Word, rt, address: Address::PostIndexed(base, WORD) })
+    }
+
     /// For an `ldrd` that does not move its base, two `ldr`s that do the same, if they reach.
     pub fn as_two_loads(self) -> Option<[Inst; 2]> {
         let Inst::TransferPair { direction: Direction::Load, first, second, address: Address::Offset(base, offset) } =

@@ -105,6 +105,8 @@ pub struct Detour {
 pub enum Purpose {
     Collect,
     Evaluate,
+    /// An evaluation whose header is looked at next.
+    Match,
 }
 
 #[derive(Clone, Debug, PartialEq, Hash)]

@@ -84,7 +84,7 @@ impl Timing {
                 cycles: if is_real { words.div_ceil(2) } else { 1 + words / 2 },
                 early: transfer.address(),
                 moved_base: if transfer.step == 0 { Cells::NONE } else { transfer.base.into() },
-                leads: words == 1,
+                leads: words == 1 && inst.as_single_transfer().is_none(),
                 ..Timing::ALU
             };
         }

@@ -16,19 +16,22 @@ pub fn carry_headers(context: Context, function: &mut Function) {
     let mut at_jumps = FxHashMap::default();
     for block in function.blocks.keys() {
         headers.known.enter(function, block);
-        for position in 0..function[block].insts.len() {
-            if let Inst { op: Op::Call(callee), args, .. } = &mut function[block].insts[position] {
-                headers.carry_to_application(callee, args);
+        let mut data = std::mem::take(&mut function[block]);
+        for inst in &mut data.insts {
+            if let Op::Call(callee) = &mut inst.op {
+                headers.carry_to_application(function, callee, &mut inst.args);
             }
-            headers.follow(function, &function[block].insts[position]);
+            headers.follow(function, inst);
         }
-        match &mut function[block].exit {
-            Exit { kind: ExitKind::TailCall(callee), args, .. } => headers.carry_to_application(callee, args),
+        match &mut data.exit {
+            Exit { kind: ExitKind::TailCall(callee), args, .. } => headers.carry_to_application(function, callee, args),
             Exit { kind: ExitKind::Jump, args, .. } => {
-                at_jumps.extend(args.iter().filter_map(|&node| Some(((block, node), headers.at_hand(node)?))));
+                at_jumps
+                    .extend(args.iter().filter_map(|&node| Some(((block, node), headers.at_hand(function, node)?))));
             }
             _ => {}
         }
+        function[block] = data;
         headers.known.leave(block);
     }
     if !at_jumps.is_empty() {
@@ -50,13 +53,15 @@ impl Headers<'_> {
         }
     }
 
-    fn at_hand(&self, node: Value) -> Option<Value> {
-        self.known.content(Source::Header(node)).filter(|&header| self.eras[header] == Some(self.known.era()))
+    fn at_hand(&self, function: &Function, node: Value) -> Option<Value> {
+        let is_at_hand =
+            |&header: &Value| function.constant(header).is_some() || self.eras[header] == Some(self.known.era());
+        self.known.content(Source::Header(node)).filter(is_at_hand)
     }
 
-    fn carry_to_application(&self, callee: &mut Callee, args: &mut Values) {
-        if let (Callee::Apply, &[function, _]) = (*callee, &args[..])
-            && let Some(header) = self.at_hand(function)
+    fn carry_to_application(&self, function: &Function, callee: &mut Callee, args: &mut Values) {
+        if let (Callee::Apply, &[applied, _]) = (*callee, &args[..])
+            && let Some(header) = self.at_hand(function, applied)
         {
             *callee = Callee::ApplyThroughHeader;
             args.push(header);

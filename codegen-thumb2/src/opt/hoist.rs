@@ -158,7 +158,8 @@ impl Hoister<'_> {
             (None | Some(Op::Int(_) | Op::Guard(..)), Constant::Int(number)) => {
                 !is_modified_immediate(number.unsigned_abs())
             }
-            (_, Constant::Int(_)) => false,
+            (Some(Op::Write(_)), Constant::Int(_)) => true,
+            (_, Constant::Int(_) | Constant::Distance { .. }) => false,
             _ => !fixed.contains(&constant),
         };
         for &block in &self.the_loop.body.blocks {

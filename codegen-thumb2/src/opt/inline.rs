@@ -1,14 +1,14 @@
 //! Replaces calls by the callee's body, where that is small or has no other use.
 //!
 //! The body runs as it did, on the same values. Its frame becomes part of the caller's, which waited anyway, and a
-//! frame holds only what is live at each call. A tail
-//! call stays one where the call was one, and otherwise only takes the place of the frame that the call had.
+//! frame holds only what is live at each call. A tail call stays one where the call was one, and otherwise only takes
+//! the place of the frame that the call had.
 
 use super::clean::clean;
 use super::context::Context;
 use super::cost::{call_size, size};
+use super::splice::{append_returning_to, cut_at};
 use crate::ir::*;
-use cranelift_entity::EntityRef;
 
 /// How large a function may grow by inlining.
 const LARGEST_CALLER: u32 = 1500;
@@ -19,6 +19,8 @@ const SPEED_ALLOWANCE: u32 = 14;
 /// What each new or constant node among the arguments adds to that, and how many of them count.
 const ARGUMENT_BONUS: u32 = 12;
 const MOST_BONUSES: usize = 3;
+/// What a call in a loop adds to it.
+const LOOP_BONUS: u32 = 20;
 /// The allowance for what the code of a thunk jumps to.
 const THUNK_ALLOWANCE: u32 = 30;
 
@@ -57,6 +59,7 @@ pub fn inline_all(symbols: &Symbols, callee: Symbol, body: &Function, function: 
 struct Inliner<'a> {
     context: Context<'a>,
     cold: BlockMap<bool>,
+    in_loop: BlockMap<bool>,
     is_new_node: ValueMap<bool>,
     /// How much the function may still grow.
     room: u32,
@@ -72,7 +75,8 @@ impl<'a> Inliner<'a> {
         }
         let largest = if context.favours_size() { LARGEST_SMALL_CALLER } else { LARGEST_CALLER };
         let (cold, size) = (function.cold_blocks(), size(function));
-        Inliner { context, cold, is_new_node, room: largest.saturating_sub(size), is_huge: size > LARGEST_CALLER }
+        let (room, is_huge) = (largest.saturating_sub(size), size > LARGEST_CALLER);
+        Inliner { context, cold, in_loop: function.blocks_in_loops(), is_new_node, room, is_huge }
     }
 
     /// The body to put in place of a call, if that is worth it.
@@ -98,59 +102,18 @@ impl<'a> Inliner<'a> {
         }
         let is_constant_node = |arg: Value| function.constant(arg).is_some_and(|constant| constant.ty() == Type::Node);
         let known_nodes = call.args.iter().filter(|&&arg| self.is_new_node[arg] || is_constant_node(arg));
-        SPEED_ALLOWANCE + ARGUMENT_BONUS * known_nodes.take(MOST_BONUSES).count() as u32
+        let for_loop = if self.in_loop[block] { LOOP_BONUS } else { 0 };
+        SPEED_ALLOWANCE + for_loop + ARGUMENT_BONUS * known_nodes.take(MOST_BONUSES).count() as u32
     }
 }
 
 /// Replaces the call at a position, or the tail call if that is past the instructions, by a copy of a body.
 fn splice(symbols: &Symbols, function: &mut Function, block: Block, position: usize, body: &Function) {
-    let entry = function.append(body);
-    let copied = function.blocks.keys().skip(entry.index());
-    let call = function[block].insts.get(position).map_or(function[block].exit.origin, |call| call.origin);
-    symbols.inlinings.record(call, function.blocks.values_mut().skip(entry.index()).flat_map(origins));
-    let data = &mut function[block];
-    if position == data.insts.len() {
-        data.exit = Exit::jump(entry, &data.exit.args);
-        return;
-    }
-    let insts = data.insts.split_off(position + 1);
-    let call = data.insts.pop().expect("the call is there");
-    let exit = std::mem::replace(&mut data.exit, Exit::jump(entry, &call.args));
-    let continuation = function.blocks.push(BlockData { params: call.results, insts, exit });
-    for block in copied {
-        return_to(symbols, &mut Builder::new(function, block), continuation);
-    }
-}
-
-fn origins(block: &mut BlockData) -> impl Iterator<Item = &mut Origin> {
-    block.insts.iter_mut().map(|inst| &mut inst.origin).chain([&mut block.exit.origin])
-}
-
-/// If the block leaves the function with results, makes it pass them to `continuation` instead.
-fn return_to(symbols: &Symbols, code: &mut Builder, continuation: Block) {
-    let exit = code.function[code.block].exit.clone();
-    code.origin = exit.origin;
-    let results = match exit.view() {
-        ExitView::Return { results } => Values::from_slice(results),
-        ExitView::TailCall { callee, args } => {
-            let types: Types = code.function.types(&code.function[continuation].params).collect();
-            code.many(Op::Call(callee), args, types)
-        }
-        ExitView::TailEvaluate { node } => {
-            code.evaluate(node);
-            Values::from_slice(&[node])
-        }
-        ExitView::TailUpdate { node, root } => {
-            code.black_hole(root, symbols.black_hole());
-            code.evaluate(node);
-            code.copy(root, node);
-            Values::from_slice(&[root])
-        }
-        ExitView::TailCallUpdate { callee, args, root } => {
-            code.call_and_update(callee, args, root, symbols.black_hole());
-            Values::from_slice(&[root])
-        }
-        ExitView::Jump { .. } | ExitView::Branch { .. } | ExitView::Switch { .. } | ExitView::Stop => return,
+    let (entry, args) = if position == function[block].insts.len() {
+        (function.append(body), function[block].exit.args.clone())
+    } else {
+        let (call, continuation) = cut_at(function, block, position);
+        (append_returning_to(symbols, function, body, continuation), call.args)
     };
-    code.finish(Exit::jump(continuation, &results));
+    function[block].exit = Exit::jump(entry, &args);
 }

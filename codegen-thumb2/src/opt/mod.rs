@@ -4,6 +4,7 @@
 //! means the same results and effects in the same order, and the space that [`crate::analysis::space`] allows.
 
 mod accumulate;
+mod anticipate;
 mod base_cases;
 mod bounds;
 mod candidates;
@@ -11,6 +12,8 @@ mod clean;
 mod context;
 mod conventions;
 mod cost;
+mod distances;
+mod eager;
 mod entries;
 mod escape;
 mod headers;
@@ -24,6 +27,7 @@ mod simplify;
 mod sink;
 mod specialise;
 mod speculate;
+mod splice;
 mod statics;
 mod switch;
 mod tables;
@@ -33,11 +37,14 @@ mod unbox;
 mod unfold;
 
 pub use accumulate::accumulate;
+pub use anticipate::anticipate_reals;
 pub use base_cases::split_base_cases;
 pub use bounds::hoist_index_checks;
 pub use clean::remove_dead_code;
 pub use context::{Context, Survey, Tidy};
 pub use conventions::choose_conventions;
+pub use distances::compare_distances;
+pub use eager::run_thunks_eagerly;
 pub use entries::add_saturating_entries;
 pub use escape::virtualise;
 pub use headers::carry_headers;

@@ -1,10 +1,10 @@
-//! Finds the thunks that are cheaper to run than to build, for [`mod@super::simplify`] to run on the spot.
+//! Finds the thunks that are cheaper to run than to build, for `simplify` and [`super::eager`] to run on the spot.
 //!
-//! Such a thunk's code is one short block that cannot fail or loop: no call, no indexing, and no division by a
-//! variable. It looks only into its own fields, and each of those must be *known* to be evaluated where the thunk is
-//! built. That the code does not evaluate a field proves nothing, since in a cyclic `where` the field is filled later.
-//! What it loads from a field is not looked into, for the same reason. And since a node may have been cast, it follows
-//! no pointer in one, unless it is a selector, for which the collector would do the same.
+//! Such a thunk's code is short, and cannot fail or loop: no call, no indexing, and no division by a variable. It looks
+//! only into its own fields, and each of those must be *seen* to be evaluated where the thunk is built. That the code
+//! does not evaluate a field proves nothing, since in a cyclic `where` the field is filled later. What it loads from a
+//! field is not looked into, for the same reason. And since a node may have been cast, it follows no pointer in one,
+//! unless it is a selector, for which the collector would do the same.
 //!
 //! Its result holds no pointer that the thunk did not lead to, and takes at most twice the thunk's words.
 
@@ -14,16 +14,28 @@ use crate::ir::*;
 use cranelift_entity::SecondaryMap;
 use std::sync::Arc;
 
-/// The most that a thunk may cost, in instructions and words allocated.
+/// The most that a path through a thunk may cost, in instructions and words allocated.
 const DEAREST: u32 = 10;
 /// The most instructions in code that may be so cheap. Loading and evaluating the fields is free.
 const LONGEST: usize = 2 * DEAREST as usize;
+const MOST_BLOCKS: usize = 8;
 
 pub struct Template {
     /// Takes the thunk's fields, and returns a node that serves in its place.
     pub function: Function,
     /// The indices of the fields that it looks into.
     pub inspected: Vec<usize>,
+}
+
+impl Template {
+    pub fn is_straight(&self) -> bool {
+        self.function.blocks.len() == 1
+    }
+
+    /// Whether it takes fields of these types.
+    pub fn fits(&self, function: &Function, fields: &[Value]) -> bool {
+        function.types(fields).eq(self.function.types(self.function.params()))
+    }
 }
 
 pub type Templates = SecondaryMap<Symbol, Option<Arc<Template>>>;
@@ -38,28 +50,41 @@ pub fn find_templates(program: &Program) -> Templates {
 
 fn template(symbols: &Symbols, thunk: &Function) -> Option<Template> {
     let Entry::Thunk { arity, .. } = thunk.entry else { return None };
-    let block = &thunk[Block::ENTRY];
-    if thunk.blocks.len() > 1 || block.insts.len() > LONGEST || !uses::lets_go_of_thunk(symbols, thunk) {
+    let is_short = thunk.blocks.len() <= MOST_BLOCKS && thunk.insts().count() <= LONGEST && !thunk.has_loops();
+    if !is_short || !uses::lets_go_of_thunk(symbols, thunk) {
         return None;
     }
     let (pointers, unboxed) = node::thunk_shape(arity);
     let mut extraction = Extraction::new(thunk);
-    block.insts.iter().try_for_each(|inst| extraction.take(inst))?;
-    let result = extraction.result(&block.exit)?;
+    thunk.blocks.iter().try_for_each(|(block, data)| extraction.take_block(block, data))?;
     let params = extraction.parameters(pointers, unboxed)?;
-    let Extraction { mut function, body, .. } = extraction;
+    let mut function = extraction.function;
 
     let looks_into = |&(_, role): &(Value, Role)| matches!(role, Role::Inspected | Role::Evaluated);
     let field_index = |(node, _)| params.iter().position(|&param| param == node);
-    let inspected = body.iter().flat_map(Inst::operands).filter(looks_into).map(field_index).collect::<Option<_>>()?;
+    let inspected = function.insts().flat_map(Inst::operands).filter(looks_into).map(field_index);
+    let mut inspected: Vec<_> = inspected.collect::<Option<_>>()?;
+    inspected.sort_unstable();
+    inspected.dedup();
 
-    let allocated: u32 = body.iter().map(|inst| inst.allocated_words(&function)).sum();
-    let computations = body.iter().filter(|inst| !matches!(inst.op, Op::Evaluate | Op::Allocate(_))).count() as u32;
-    if allocated + computations > DEAREST || allocated > space::MOST_GROWTH * Form::Thunk.words(pointers + unboxed) {
+    let words = |inst: &Inst| inst.allocated_words(&function);
+    let cost = |inst: &Inst| words(inst) + u32::from(!matches!(inst.op, Op::Evaluate | Op::Allocate(_)));
+    let most_words = space::MOST_GROWTH * Form::Thunk.words(pointers + unboxed);
+    if most_on_a_path(&function, cost) > DEAREST || most_on_a_path(&function, words) > most_words {
         return None;
     }
-    function[Block::ENTRY] = BlockData { params, insts: body, exit: Exit::leave(ExitKind::Return, &[result]) };
+    function[Block::ENTRY].params = params;
     Some(Template { function, inspected })
+}
+
+/// The greatest sum of a measure along a path through a function without loops.
+fn most_on_a_path(function: &Function, measure: impl Fn(&Inst) -> u32) -> u32 {
+    let mut from = function.block_map(0);
+    for (block, data) in function.blocks.iter().rev() {
+        let onward = data.exit.targets.iter().map(|&target| from[target]).max();
+        from[block] = data.insts.iter().map(&measure).sum::<u32>() + onward.unwrap_or(0);
+    }
+    from[Block::ENTRY]
 }
 
 /// Turns a thunk's code into code that has no thunk. Each step gives None if that cannot be done.
@@ -68,8 +93,9 @@ struct Extraction {
     root: Value,
     /// The words of the thunk that the code loads, with what it loads them into.
     loaded: Vec<(u16, Value)>,
+    /// Of the block in hand.
     body: Vec<Inst>,
-    /// What the root has been overwritten with.
+    /// What that block has overwritten the root with.
     value: Option<Value>,
 }
 
@@ -82,6 +108,17 @@ impl Extraction {
             body: Vec::new(),
             value: None,
         }
+    }
+
+    fn take_block(&mut self, block: Block, data: &BlockData) -> Option<()> {
+        let fields_loaded = self.loaded.len();
+        data.insts.iter().try_for_each(|inst| self.take(inst))?;
+        if block != Block::ENTRY && self.loaded.len() > fields_loaded {
+            return None;
+        }
+        self.function[block].exit = self.exit(&data.exit)?;
+        self.function[block].insts = std::mem::take(&mut self.body);
+        Some(())
     }
 
     fn take(&mut self, inst: &Inst) -> Option<()> {
@@ -129,12 +166,16 @@ impl Extraction {
         Some(())
     }
 
-    fn result(&self, exit: &Exit) -> Option<Value> {
-        match (exit.view(), self.value) {
-            (ExitView::Return { results: &[returned] }, Some(value)) if returned == self.root => Some(value),
-            (ExitView::TailUpdate { node, root }, None) if root == self.root && node != root => Some(node),
-            _ => None,
-        }
+    fn exit(&mut self, exit: &Exit) -> Option<Exit> {
+        let result = match (exit.view(), self.value.take()) {
+            (ExitView::Return { results: &[returned] }, Some(value)) if returned == self.root => value,
+            (ExitView::TailUpdate { node, root }, None) if root == self.root && node != root => node,
+            (ExitView::Jump { .. } | ExitView::Branch { .. }, None) if !exit.args.contains(&self.root) => {
+                return Some(exit.clone());
+            }
+            _ => return None,
+        };
+        Some(Exit::leave(ExitKind::Return, &[result]))
     }
 
     /// A value for each field: the one that the code loads it into, if it does.

@@ -30,6 +30,15 @@ pub const ON_IR: &[Step] = &[
     Step::Growing(optional("base-cases", SPEED, |program, _, tidy| opt::split_base_cases(program, tidy)), &ROUNDS),
     Step::CalleesFirst(WHOLE_PROGRAM, &ROUNDS),
     Step::Growing(optional("unfold", SPEED, |program, _, tidy| opt::unfold_recursion(program, tidy)), &ROUNDS),
+    Step::CalleesFirst(
+        SPEED,
+        &Rounds {
+            fewest: 0,
+            most: 1,
+            opening: &[optional("eager", SPEED, opt::run_thunks_eagerly)],
+            following: &[simplify(SPEED)],
+        },
+    ),
     Step::Program(optional("conventions", WHOLE_PROGRAM, |program, _| opt::choose_conventions(program))),
     Step::Program(required("trim", |program, _| opt::trim_runtime(program))),
     Step::EachInRounds(&Rounds {
@@ -44,7 +53,13 @@ pub const ON_IR: &[Step] = &[
     Step::Each(&[
         optional("headers", SPEED, opt::carry_headers),
         optional("sink", OPTIMISING, |context, function| opt::sink(function, context.favours_size())),
+        optional("anticipate", SPEED, |context, function| {
+            if context.options.cpu.fpu.is_some() {
+                opt::anticipate_reals(function);
+            }
+        }),
         optional("switch", OPTIMISING, |_, function| opt::build_switches(function)),
+        optional("distances", OPTIMISING, |context, function| opt::compare_distances(context.symbols, function)),
         optional("hoist", SPEED, |context, function| opt::hoist(context.symbols, context.options.cpu, function)),
         required("heap-checks", |context, function| lower::check_heap(function, context.options.stress)),
         required("expand", |_, function| lower::expand(function)),

@@ -351,10 +351,6 @@ impl<'a> Allocator<'a> {
         register
     }
 
-    pub fn define_avoiding(&mut self, value: Value, avoided: Register) -> Register {
-        self.choose(value, Registers::CORE - avoided, Registers::NONE)
-    }
-
     /// Takes a particular register, which must be free, for a result.
     pub fn define_in(&mut self, value: Value, register: Register) {
         self.state.set(register, Some(value));

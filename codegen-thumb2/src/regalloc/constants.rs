@@ -16,6 +16,7 @@ impl Target<'_> {
             Constant::Address(symbol, offset) | Constant::Node(symbol, offset) => Word::Address(symbol, offset),
             Constant::Boxed(..) => Word::Address(self.boxes[&constant], 0),
             Constant::Undefined => Word::Number(0),
+            Constant::Distance { .. } => unreachable!("it has become a number"),
             Constant::Real(_) => unreachable!("a Real is two words"),
         }
     }

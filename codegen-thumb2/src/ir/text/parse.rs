@@ -186,16 +186,25 @@ fn numbered<T: EntityRef>(text: &str, letter: char) -> Option<T> {
     Some(T::new(text.strip_prefix(letter)?.parse::<u32>().ok()? as usize))
 }
 
+fn place(symbols: &mut Symbols, text: &str) -> Option<(Symbol, i32)> {
+    let (name, offset) = text.find(['+', '-']).map_or((text, "0"), |sign| text.split_at(sign));
+    Some((symbols.global(name), offset.parse().ok()?))
+}
+
 fn constant(symbols: &mut Symbols, text: &str) -> Option<Constant> {
+    if let Some((from, to)) = text.strip_prefix("distance(").and_then(|text| text.strip_suffix(')')?.split_once(':')) {
+        let (to, offset) = place(symbols, to)?;
+        return Some(Constant::Distance { from: symbols.global(from), to, offset });
+    }
     if let Some((kind, bits)) = text.strip_suffix(')').and_then(|text| text.split_once('(')) {
         let core = Core::ALL.into_iter().find(|core| kind.strip_prefix('@') == Some(core.label()));
         let bits = bits.parse().ok()?;
         return core.map(|core| Constant::Boxed(core, bits)).or((kind == "nan").then_some(Constant::Real(bits)));
     }
-    if let Some(place) = text.strip_prefix(['&', '@']) {
-        let (name, offset) = place.find(['+', '-']).map_or((place, "0"), |sign| place.split_at(sign));
+    if let Some(named) = text.strip_prefix(['&', '@']) {
+        let (symbol, offset) = place(symbols, named)?;
         let kind = if text.starts_with('&') { Constant::Address } else { Constant::Node };
-        return Some(kind(symbols.global(name), offset.parse().ok()?));
+        return Some(kind(symbol, offset));
     }
     let real = || text.parse().ok().map(|real: f64| Constant::Real(real.to_bits()));
     if text == "_" { Some(Constant::Undefined) } else { text.parse().ok().map(Constant::Int).or_else(real) }

@@ -110,6 +110,7 @@ fn constant(symbols: &Symbols, constant: Constant) -> String {
         Constant::Real(bits) => format!("{:?}", f64::from_bits(bits)),
         Constant::Address(symbol, offset) => format!("&{}", place(symbol, offset)),
         Constant::Node(symbol, offset) => format!("@{}", place(symbol, offset)),
+        Constant::Distance { from, to, offset } => format!("distance({}:{})", place(from, 0), place(to, offset)),
         Constant::Boxed(core, bits) => format!("@{}({bits})", core.label()),
         Constant::Undefined => "_".to_owned(),
     }

@@ -1,4 +1,5 @@
-//! Moves the calls of thunks out of line, so that control falls through where a node is evaluated already.
+//! Moves the calls of thunks out of line, so that control falls through where a node is evaluated already. Those before a
+//! match stay in line: the spine of a lazy structure is a thunk about as often as not, and that form is the shorter.
 //!
 //! Where a detour lies changes nothing that it does.
 

@@ -1,7 +1,8 @@
-//! Works out what is tracked where paths meet. A node stays virtual only if all agree on it, and never into a loop.
+//! Works out what is tracked where paths meet. A node stays virtual only if all agree on it, and a loop only if that
+//! cannot allocate it: see [`Escape::passing_through`].
 
 use super::Escape;
-use super::tracked::{Status, Tracked};
+use super::tracked::{Status, Tracked, Virtual};
 use crate::ir::*;
 use smallvec::SmallVec;
 
@@ -10,7 +11,8 @@ struct Join<'a> {
     block: Block,
     /// The predecessors that have been rebuilt, which are all but those that close a loop.
     earlier: SmallVec<[Block; 2]>,
-    is_loop: bool,
+    /// At the head of a loop, the nodes that it leaves alone.
+    untouched: Option<Values>,
     at_end: &'a mut BlockMap<Tracked>,
 }
 
@@ -34,7 +36,8 @@ impl Join<'_> {
     /// Whether a node can go on as it is. What it mentions must then go on too.
     fn may_pass(&self, node: Value, joined: &Tracked) -> bool {
         let is_left_behind = |&held: &Value| self.at_end[self.earlier[0]].has(held) && !joined.has(held);
-        !self.is_loop && self.agreed_status(node).is_some_and(|status| !status.held().iter().any(is_left_behind))
+        self.untouched.as_ref().is_none_or(|untouched| untouched.contains(&node))
+            && self.agreed_status(node).is_some_and(|status| !status.held().iter().any(is_left_behind))
     }
 }
 
@@ -42,8 +45,9 @@ impl Escape<'_> {
     /// Sets what is tracked at the start of a block, allocating in its predecessors where they disagree.
     pub(super) fn enter(&mut self, block: Block, flow: &Flow, at_end: &mut BlockMap<Tracked>) {
         let earlier = flow.predecessors[block].iter().copied().filter(|&from| from < block).collect();
-        let mut join = Join { block, earlier, is_loop: flow.is_loop_header(block), at_end };
+        let mut join = Join { block, earlier, untouched: None, at_end };
         let Some(mut joined) = self.common_nodes(&join) else { return };
+        join.untouched = flow.is_loop_header(block).then(|| self.passing_through(block, flow, &joined));
         if flow.predecessors[block].len() > 1 {
             // Allocating one node allocates those in it, so this goes on until the rest agree.
             let is_disputed = |join: &Join, node| !join.is_allocated(node) && !join.may_pass(node, &joined);
@@ -56,6 +60,25 @@ impl Escape<'_> {
             }
         }
         self.tracked = joined;
+    }
+
+    /// The virtual nodes that are still the same when the loop with this header comes round. It does not mention them,
+    /// and no frame waits with their contents, which are constants. Most are roots that are filled on the way out.
+    fn passing_through(&self, header: Block, flow: &Flow, tracked: &Tracked) -> Values {
+        let function = &*self.code.function;
+        let is_weightless = |node: &Virtual| {
+            node.form != Form::Selector && node.contents.iter().all(|&part| function.constant(part).is_some())
+        };
+        let mut nodes = tracked.nodes();
+        nodes.retain(|node| tracked.as_virtual(*node).is_some_and(is_weightless));
+        if nodes.is_empty() {
+            return nodes;
+        }
+        for data in flow.loop_at(header).blocks.iter().map(|&block| &function[block]) {
+            let mentions = |node| data.uses().any(|used| tracked.identity(self.replacements.resolve(used)) == node);
+            nodes.retain(|node| !data.exposes_address() && !mentions(*node));
+        }
+        nodes
     }
 
     /// The nodes that all earlier predecessors track, and that this block or a later one can mention.

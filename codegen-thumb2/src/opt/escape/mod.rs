@@ -10,7 +10,7 @@
 //! A selector whose code is called is allocated in the same stretch as the call, so the collector cannot replace it.
 //!
 //! Before other code runs, the selectors are allocated, and so is each node whose fields would take more of the frame
-//! than [`space`] allows. No node stays virtual into a loop.
+//! than [`space`] allows. No node stays virtual into a loop that could allocate it.
 
 mod joins;
 mod operations;

@@ -1,6 +1,6 @@
 //! What is yet to be done with each node. Positions count instructions and exits through the whole function.
 //!
-//! No virtual node enters a loop, so all that can still happen to one has a later position.
+//! No loop mentions a virtual node that enters it, so all that can still happen to one has a later position.
 
 use super::tracked::Virtual;
 use crate::analysis::uses;

@@ -35,7 +35,7 @@ impl Simplifier<'_> {
     fn speculate(&mut self, header: Value, fields: &[Value]) -> Option<Value> {
         let template = self.templates[self.code.function.symbol(header)?].as_deref()?;
         let model = &template.function;
-        let fits = self.code.function.types(fields).eq(model.types(model.params()));
+        let fits = template.is_straight() && template.fits(self.code.function, fields);
         if !fits || !template.inspected.iter().all(|&index| self.is_evaluated(fields[index])) {
             return None;
         }

@@ -14,7 +14,7 @@ mod memory;
 
 use super::clean::clean;
 use super::context::Context;
-use super::speculate::Templates;
+use super::speculate::{Template, Templates};
 use crate::analysis::{Definition, Era, Knowledge};
 use crate::ir::*;
 use decisions::Decision;
@@ -32,7 +32,9 @@ pub fn simplify(context: Context, function: &mut Function) {
 pub fn speculate(context: Context, function: &mut Function) {
     let templates = &context.survey.templates;
     let has_template = |inst: &Inst| match inst.view() {
-        View::Allocate { header, .. } => function.symbol(header).is_some_and(|code| templates[code].is_some()),
+        View::Allocate { header, .. } => {
+            function.symbol(header).and_then(|code| templates[code].as_deref()).is_some_and(Template::is_straight)
+        }
         _ => false,
     };
     if function.insts().any(has_template) {

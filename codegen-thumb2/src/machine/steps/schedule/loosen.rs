@@ -21,6 +21,19 @@ pub fn split_pairs(stretch: &mut Stretch) -> bool {
     stretch.ops.len() > length
 }
 
+/// Makes a `str` of an `stm` of one register. It is longer, but another instruction can issue beside it.
+pub fn use_single_transfers(stretch: &mut Stretch) -> bool {
+    let mut has_changed = false;
+    for op in &mut stretch.ops {
+        if let Action::Inst(inst) = &mut op.action
+            && let Some(single) = inst.as_single_transfer()
+        {
+            (*inst, has_changed) = (single, true);
+        }
+    }
+    has_changed
+}
+
 /// Renames to the registers that make no instruction longer.
 pub fn rename_freely(stretch: &mut Stretch) -> bool {
     rename(stretch, REALS | RegSet::LOW)

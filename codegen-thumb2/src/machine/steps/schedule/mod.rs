@@ -26,8 +26,8 @@ pub fn schedule(routine: &mut Routine, _: &Options) {
         let cost = |stretch: &Stretch| half_cycles(stretch) * bytes_a_cycle + 2 * stretch.size();
         let mut least = cost(stretch);
         let mut attempt = stretch.clone();
-        let loosenings: [fn(&mut Stretch) -> bool; 4] =
-            [|_| true, loosen::split_pairs, loosen::rename_freely, loosen::rename_to_any];
+        let loosenings: [fn(&mut Stretch) -> bool; 5] =
+            [|_| true, loosen::split_pairs, loosen::rename_freely, loosen::rename_to_any, loosen::use_single_transfers];
         for loosen in loosenings {
             if loosen(&mut attempt) {
                 let reordered = reordered(&attempt);
