@@ -2,6 +2,7 @@
 #include "exit.h"
 #include "host.h"
 #include "options.h"
+#include "platform/linux_stack.h"
 #include "platform/stream.h"
 
 #include <linux/futex.h>
@@ -12,13 +13,8 @@
 #include <unistd.h>
 
 enum {
-    KB = 1 << 10,
-    MB = 1 << 20,
-    DEFAULT_STACK = 128 * MB,
-    LARGEST_STACK = 2000 * MB,
     /* For C and signal handlers. The guard below it stops those that take more. */
     RESERVE = 256 * KB,
-    GUARD = 128 * KB,
 };
 
 /* One word holds the lock and names its thread, so that a signal handler never waits for the thread that it is in. */

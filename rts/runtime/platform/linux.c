@@ -1,5 +1,6 @@
 /* The platform layer for Linux. */
 #include "exit.h"
+#include "linux_stack.h"
 #include "options.h"
 #include "platform.h"
 
@@ -13,13 +14,8 @@
 #include <unistd.h>
 
 enum {
-    KB = 1 << 10,
-    MB = 1 << 20,
-    DEFAULT_STACK = 128 * MB,
-    LARGEST_STACK = 2000 * MB,
     /* The C library and signal handlers run on the Clean stack too, however small -s is. */
     C_STACK = 64 * KB,
-    GUARD = 128 * KB,
     SIGNAL_STACK = 64 * KB,
     LARGEST_DEFAULT_HEAP = 1536 * MB,
 };
