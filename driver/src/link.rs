@@ -19,6 +19,8 @@ use crate::output::{self, Mode};
 use crate::target::{self, Target};
 use crate::{link_failure, report, runtime};
 
+const WHOLE_RUNTIME: [&str; 3] = [rts::STRESS_LINK_FLAG, rts::COPYING_LINK_FLAG, rts::SPEED_LINK_FLAG];
+
 pub struct Link<'a> {
     pub name: &'a str,
     /// All the Clean code.
@@ -37,7 +39,7 @@ impl Link<'_> {
     pub fn execute(self, target: &Target, cache: &Cache) -> Result<PathBuf> {
         let mut gcc = target.linker();
         gcc.args(self.is_static.then_some("-static"));
-        gcc.args(if self.checks_collector { &[rts::STRESS_LINK_FLAG, rts::SPEED_LINK_FLAG][..] } else { &[] });
+        gcc.args(if self.checks_collector { &WHOLE_RUNTIME[..] } else { &[] });
         // Its messages are read below.
         gcc.env("LC_ALL", "C");
         let NativeParts { files, libraries, options, left_out } = self.native;

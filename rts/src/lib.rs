@@ -41,8 +41,11 @@ pub const LINK_FLAGS: [&str; 4] = ["-no-pie", "-Wl,--gc-sections", "-Wl,--as-nee
 /// For gcc: brings in the checks of `-gcstress`. Without it, the program refuses that flag.
 pub const STRESS_LINK_FLAG: &str = "-Wl,--undefined=clean_check_graph";
 
-/// For gcc: brings in quick printing of Reals, and the static boxes of Chars, with which collections free the others.
-pub const SPEED_LINK_FLAG: &str = "-Wl,--undefined=clean_format_real_quickly,--undefined=static_characters";
+/// For gcc, on Linux: brings in the copying collector. Without it, the heap is always compacted.
+pub const COPYING_LINK_FLAG: &str = "-Wl,--undefined=clean_reserve_zones";
+
+/// For gcc: brings in the quick printing of Reals, if the program prints any.
+pub const SPEED_LINK_FLAG: &str = "-Wl,--undefined=clean_has_quick_reals";
 
 /// C that prints a backtrace when the program fails. It needs [`BACKTRACE_LINK_FLAG`] and the tables that it describes.
 pub const BACKTRACE_C: &str = include_str!("../runtime/debug/backtrace.c");

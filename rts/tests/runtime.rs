@@ -1,6 +1,6 @@
 //! Links the runtime with the hand-written programs in `programs/`, and runs them under qemu-arm.
 
-use clean_thumb_rts::{LINK_FLAGS, LINUX_ARCHIVE, SPEED_LINK_FLAG, STRESS_LINK_FLAG};
+use clean_thumb_rts::{COPYING_LINK_FLAG, LINK_FLAGS, LINUX_ARCHIVE, SPEED_LINK_FLAG, STRESS_LINK_FLAG};
 use std::fs::{self, File};
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
@@ -32,7 +32,7 @@ impl Program {
             ])
             .arg(package.join("runtime"))
             .args(["program.S", source].map(|name| package.join("tests/programs").join(name)))
-            .args(["runtime.a", "-o", "program"].iter().chain(&LINK_FLAGS).chain(link_flags))
+            .args(["runtime.a", "-o", "program", COPYING_LINK_FLAG].iter().chain(&LINK_FLAGS).chain(link_flags))
             .output()
             .expect("arm-linux-gnueabihf-gcc is installed");
         assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));

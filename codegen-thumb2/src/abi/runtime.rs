@@ -24,6 +24,9 @@ pub const RESERVE: &str = "clean_reserve";
 pub const COLLECT: &str = "clean_collect";
 /// Register-saving: collects if the heap pointer is not below its limit.
 pub const CHECK_HEAP: &str = "clean_check_heap";
+/// Register-saving, and jumped to by a routine that a `bl` has just called: collects so that the heap pointer is below
+/// its limit, and goes back to that `bl`.
+pub const COLLECT_AND_CALL_AGAIN: &str = "clean_collect_and_call_again";
 /// Register-saving, but for d0-d15. With a register's number appended: evaluates the node in that register.
 pub const EVALUATE_REGISTER: &str = "clean_evaluate_r";
 /// As [`EVALUATE_REGISTER`], but it pushes and keeps only [`FEW_VALUES`], which makes deep evaluations shallower.
@@ -84,6 +87,10 @@ pub const CALLBACK: &str = "clean_callback";
 pub const CAF_LIST: &str = "clean_caf_list";
 /// A word with the head of the list of finalizers, which ends in a node outside the heap.
 pub const FINALIZER_LIST: &str = "clean_finalizer_list";
+/// The boxes of the first [`SMALL_INTEGERS`] Ints from 0, in order.
+pub const SMALL_INTEGER_BOXES: &str = "small_integers";
+/// See [`SMALL_INTEGER_BOXES`].
+pub const SMALL_INTEGERS: u32 = 33;
 /// The boxes of all 256 Chars, in order.
 pub const STATIC_CHARACTERS: &str = "static_characters";
 
@@ -117,8 +124,9 @@ pub fn add_argument(held: u32) -> String {
 /// Every symbol that generated code may use without ABC naming it.
 pub fn symbols() -> impl Iterator<Item = String> {
     let graphs = [c::FINISH_WITHOUT_REALS];
-    let data = [FILE, NAMELESS, CAF_LIST, FINALIZER_LIST, STATIC_CHARACTERS];
+    let data = [FILE, NAMELESS, CAF_LIST, FINALIZER_LIST, SMALL_INTEGER_BOXES, STATIC_CHARACTERS];
     let control = [START, RESERVE, COLLECT, CHECK_HEAP, EVALUATE, EVALUATE_UPDATE, CALL_UPDATE, CALL_C, CALLBACK];
+    let shared_code = [COLLECT_AND_CALL_AGAIN];
     let arrays = [ARRAY_OF_NODES, ARRAY_OF_WORDS, ARRAY_UNFILLED, ARRAY_FROM_C, c::ANCHOR, c::FOLLOW_ANCHOR];
     let strings = [STRING_OF_WORDS, STRING_UNFILLED, STRING_FROM_C];
     let printing = [c::PRINT_TEXT, c::PRINT_SYNTAX, c::PRINT_INT, c::PRINT_CHAR, c::PRINT_REAL, c::PRINT_DESCRIPTOR];
@@ -126,6 +134,7 @@ pub fn symbols() -> impl Iterator<Item = String> {
     let named = [
         &data[..],
         &control,
+        &shared_code,
         &arrays,
         &strings,
         &LEAF_ROUTINES,

@@ -27,6 +27,7 @@ pub mod ranges;
 pub mod space;
 mod summary;
 pub mod uses;
+pub mod writes;
 
 pub use evaluatedness::find_evaluated;
 pub use facts::{Era, Source};

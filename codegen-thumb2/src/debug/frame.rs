@@ -11,6 +11,12 @@ use smallvec::SmallVec;
 /// The code of the routines that were cut out of functions. They are straight, and act on their users' frames.
 pub type Fragments = FxHashMap<Symbol, Vec<Item>>;
 
+/// Whether a fragment starts with a heap check, which is its only branch. Its user then waits in the frame that it had
+/// before the call.
+pub fn checks_heap(fragment: &[Item]) -> bool {
+    fragment.iter().any(|item| matches!(item, Item::Branch(..)))
+}
+
 const REGISTERS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,6 +33,8 @@ pub struct State {
     /// Where the stack holds the return address, as distances from the frame's high end.
     slots: SmallVec<[i32; 2]>,
     sets_frame_pointer: bool,
+    /// Whether the next safepoint is that of a heap check which a fragment has long passed.
+    is_past_check: bool,
 }
 
 impl std::ops::Index<Reg> for State {
@@ -39,8 +47,8 @@ impl std::ops::Index<Reg> for State {
 
 impl State {
     pub fn at_entry() -> State {
-        let mut state =
-            State { registers: [Value::Unknown; REGISTERS], slots: SmallVec::new(), sets_frame_pointer: false };
+        let (registers, slots) = ([Value::Unknown; REGISTERS], SmallVec::new());
+        let mut state = State { registers, slots, sets_frame_pointer: false, is_past_check: false };
         state.set(Reg::SP, Value::Stack(0));
         state.set(Reg::LR, Value::ReturnAddress);
         state
@@ -90,6 +98,13 @@ impl State {
         state
     }
 
+    /// The state just after a `bl`.
+    pub fn without_link(&self) -> State {
+        let mut state = self.clone();
+        state.set(Reg::LR, Value::Unknown);
+        state
+    }
+
     pub fn step(&mut self, item: &Item, fragments: &Fragments) {
         match *item {
             Item::Call(callee) => self.call(Some(callee), fragments),
@@ -102,6 +117,7 @@ impl State {
             }
             Item::Constant(register, _) => self.set(register, Value::Unknown),
             Item::Frame(shape) => self.learn(shape),
+            Item::Safepoint(_) if self.is_past_check => self.is_past_check = false,
             Item::Safepoint(ref frame) => self.wait(frame),
             _ => {}
         }
@@ -121,6 +137,7 @@ impl State {
                 _ => self.step(item, fragments),
             }
         }
+        self.is_past_check = checks_heap(fragment);
     }
 
     fn learn(&mut self, shape: FrameShape) {

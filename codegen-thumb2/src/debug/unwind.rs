@@ -3,8 +3,8 @@
 //! There is no fixed frame, so the rules come from what the instructions do. The generator need only say how the frame
 //! looks at the entry and after a call, whose callee pops its arguments.
 
-use super::frame::{Fragments, State};
-use crate::object::{Code, Item, Label, Object, Symbol, Target, UnwindRule};
+use super::frame::{Fragments, State, checks_heap};
+use crate::object::{Code, Item, Label, Object, Symbol, UnwindRule};
 use cranelift_entity::SecondaryMap;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -42,10 +42,13 @@ fn annotate(code: &mut Code, mut state: State, fragments: &Fragments) -> Vec<(Sy
                 rule = waiting;
                 code.items.push(Item::UnwindInCall(rule));
             }
-            if let Item::Call(symbol) | Item::Jump(Target::Symbol(symbol)) = *item
-                && fragments.contains_key(&symbol)
-            {
-                uses.push((symbol, waiting.map_or_else(|| state.clone(), |rule| state.for_called_fragment(rule))));
+            if let Some(symbol) = item.callee().filter(|symbol| fragments.contains_key(symbol)) {
+                let start = match waiting {
+                    Some(_) if never_returns(&items[position..]) => state.without_link(),
+                    Some(rule) => state.for_called_fragment(rule),
+                    None => state.clone(),
+                };
+                uses.push((symbol, start));
             }
         }
         state.step(item, fragments);
@@ -54,12 +57,19 @@ fn annotate(code: &mut Code, mut state: State, fragments: &Fragments) -> Vec<(Sy
     uses
 }
 
+fn never_returns(items: &[Item]) -> bool {
+    matches!(items, [Item::Call(_), Item::Safepoint(_), Item::NoReturn, ..])
+}
+
 fn takes_room(item: &Item) -> bool {
     !item.is_note() && !matches!(item, Item::Label(_) | Item::Safepoint(_))
 }
 
 /// The rule while the callee runs, if the first item calls, or is the jump of a call.
 fn rule_in_call(state: &State, items: &[Item], fragments: &Fragments) -> Option<UnwindRule> {
+    if matches!(items[0], Item::Call(callee) if fragments.get(&callee).is_some_and(|fragment| checks_heap(fragment))) {
+        return Some(state.without_link().rule());
+    }
     let safepoint =
         items[1..].iter().take_while(|item| !takes_room(item)).find(|item| matches!(item, Item::Safepoint(_)));
     (safepoint.is_some() || matches!(items[0], Item::Call(_))).then(|| {

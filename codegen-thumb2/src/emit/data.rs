@@ -1,5 +1,6 @@
 //! Descriptors, strings, static nodes and CAFs, laid out as [`crate::abi`] describes them.
 
+use super::first_arity::FirstArities;
 use crate::abi::descriptor::{self, Core};
 use crate::abi::{WORD, node, runtime};
 use crate::ir::*;
@@ -10,6 +11,9 @@ use rustc_hash::FxHashMap;
 
 /// Defines a static node for each box that is used.
 pub fn name_boxes(program: &mut Program, reachable: &SecondaryMap<Symbol, bool>) -> FxHashMap<Constant, Symbol> {
+    if !program.whole {
+        use_small_integers(program);
+    }
     let mut used = Vec::new();
     for (symbol, data) in program.symbols.table.iter().filter(|entry| reachable[entry.0]) {
         let is_box = |constant: &Constant| matches!(constant, Constant::Boxed(..));
@@ -34,7 +38,18 @@ pub fn name_boxes(program: &mut Program, reachable: &SecondaryMap<Symbol, bool>)
     boxes
 }
 
-pub fn lay_out(target: Target, reachable: &SecondaryMap<Symbol, bool>) -> Vec<Datum> {
+/// A module shares the runtime's boxes. A whole program may not link those, and has its own nearer at hand.
+fn use_small_integers(program: &mut Program) {
+    let table = program.symbols.runtime(runtime::SMALL_INTEGER_BOXES);
+    program.replace_constants(|constant| match constant {
+        Constant::Boxed(Core::Int, number) if number < runtime::SMALL_INTEGERS.into() => {
+            Constant::Node(table, number as i32 * Form::Inline.words(1) as i32 * WORD)
+        }
+        _ => constant,
+    });
+}
+
+pub fn lay_out(target: Target, reachable: &SecondaryMap<Symbol, bool>, first_arities: &FirstArities) -> Vec<Datum> {
     let symbols = target.symbols;
     let core = Core::ALL.map(|core| symbols.core(core));
     // Descriptors keep their order, which is visible. They go first, as they gain most from being near the core.
@@ -43,12 +58,19 @@ pub fn lay_out(target: Target, reachable: &SecondaryMap<Symbol, bool>) -> Vec<Da
         symbols.table.keys().filter(|symbol| !core.contains(symbol)).partition(is_descriptor);
     let first_box = target.boxes.values().min();
     let is_used = |symbol: &Symbol| reachable[*symbol] || first_box.is_some_and(|first| symbol >= first);
-    core.into_iter().chain(descriptors).chain(rest).filter(is_used).filter_map(|symbol| datum(target, symbol)).collect()
+    core.into_iter()
+        .chain(descriptors)
+        .chain(rest)
+        .filter(is_used)
+        .filter_map(|symbol| datum(target, symbol, first_arities[symbol]))
+        .collect()
 }
 
-fn datum(target: Target, symbol: Symbol) -> Option<Datum> {
+fn datum(target: Target, symbol: Symbol, first_arity: u16) -> Option<Datum> {
     let label = Piece::Symbol(symbol);
     let pieces = match &target.symbols[symbol].definition {
+        // The program wants it linked, though only the runtime uses it.
+        Definition::External if target.symbols[symbol].exported => vec![address(symbol, 0)],
         Definition::External | Definition::Function => return None,
         Definition::Caf { words } => {
             let before = std::iter::repeat_n(number(0), (-node::CAF_LINK / WORD) as usize);
@@ -71,20 +93,21 @@ fn datum(target: Target, symbol: Symbol) -> Option<Datum> {
             }
             pieces
         }
-        Definition::Descriptor(descriptor) => descriptor_pieces(target.symbols, symbol, descriptor),
+        Definition::Descriptor(descriptor) => descriptor_pieces(target.symbols, symbol, descriptor, first_arity),
     };
     Some(Datum { section: Section::ReadOnly, pieces })
 }
 
-fn descriptor_pieces(symbols: &Symbols, symbol: Symbol, descriptor: &Descriptor) -> Vec<Piece> {
+fn descriptor_pieces(symbols: &Symbols, symbol: Symbol, descriptor: &Descriptor, first_arity: u16) -> Vec<Piece> {
     const STRIDE: u16 = descriptor::ARITY_STRIDE as u16;
     let (label, static_node) = (Piece::Symbol(symbol), address(symbol, descriptor::TAG));
     let module = descriptor.module.map_or(number(0), |module| address(module, 0));
     let mut pieces = Vec::new();
     match descriptor.kind {
         DescriptorKind::Curried { arity, flag, number: place, ref completion, ref saturating } => {
-            pieces.extend(place.map(number).into_iter().chain([static_node, label]));
-            for held in 0..arity {
+            pieces
+                .extend(place.map(number).into_iter().chain((first_arity == 0).then_some(static_node)).chain([label]));
+            for held in first_arity..arity {
                 let special = saturating.iter().find(|entry| entry.held == held).map(|entry| entry.apply);
                 let entry = match *completion {
                     Completion::Never => None,

@@ -2,6 +2,7 @@
 
 use super::function::Function;
 use super::symbols::{Definition, Symbols};
+use super::value::Constant;
 use crate::symbol::Symbol;
 use cranelift_entity::SecondaryMap;
 use rayon::prelude::*;
@@ -48,6 +49,18 @@ impl Program {
         let functions = self.functions.iter_mut().filter_map(|(symbol, slot)| Some((symbol, slot.as_deref_mut()?)));
         let functions: Vec<_> = functions.collect();
         functions.into_par_iter().for_each(|(symbol, function)| change(&self.symbols, symbol, function));
+    }
+
+    /// Changes the constants of all code and static nodes. None may be interned afterwards.
+    pub fn replace_constants(&mut self, replace: impl Fn(Constant) -> Constant + Sync) {
+        self.for_each_function(|_, _, function| {
+            function.values.values_mut().for_each(|value| value.constant = value.constant.map(&replace));
+        });
+        for data in self.symbols.table.values_mut() {
+            if let Definition::Node(_, contents) = &mut data.definition {
+                contents.iter_mut().for_each(|constant| *constant = replace(*constant));
+            }
+        }
     }
 
     /// Adds a function that is named after another symbol.

@@ -40,6 +40,7 @@ pub enum Constant {
     Address(Symbol, i32),
     /// The address of one descriptor minus that of another, plus an offset. Both are in this object, and the function
     /// has the address of `from` as well. It becomes an [`Constant::Int`] once the data is laid out.
+    /// Both are descriptor words of nodes that hold all their arguments.
     Distance {
         from: Symbol,
         to: Symbol,

@@ -104,7 +104,7 @@ impl Flattener {
             if taken == 0 {
                 break;
             }
-            ends_flow = matches!(&items[end], Item::Inst(inst) if inst.ends_flow());
+            ends_flow = items[end].ends_flow();
             end += taken;
         }
         let size = (bytes.len() - start) as u16;

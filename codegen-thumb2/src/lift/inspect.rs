@@ -94,10 +94,12 @@ impl Lifter<'_> {
                 (self.stacks.pop(Type::Word, &mut self.code)?, self.header_constant(descriptor, arity)?)
             }
             EqNullDesc { descriptor, node } => {
-                let header = self.header_of(node)?;
-                let arity = self.code.read(header, Width::Half, descriptor::ARITY);
-                let distance = self.code.binary_with(IntOp::Mul, arity, descriptor::ARITY_STRIDE);
-                (self.code.binary(IntOp::Sub, header, distance), self.header_constant(descriptor, 0)?)
+                // Counting back from the header would not do, as its descriptor may lack its first entries.
+                let (header, first) = (self.header_of(node)?, self.header_constant(descriptor, 0)?);
+                let first = self.code.constant(first);
+                let length = self.code.read(first, Width::Half, descriptor::MISSING);
+                let distance = self.code.binary(IntOp::Sub, header, first);
+                (self.code.compare(Test::Int(Cond::Hi), distance, length), Constant::Int(0))
             }
             EqBoolA { value: false, node } => (self.unbox(node, Type::Word)?, Constant::Int(0)),
             EqBoolA { value: true, node } => {

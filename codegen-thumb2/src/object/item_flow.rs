@@ -1,6 +1,6 @@
 //! How control passes through an item.
 
-use super::{Item, Label, Target};
+use super::{Item, Label, Symbol, Target};
 
 impl Item {
     /// The labels that it may go to, or that it takes the address of.
@@ -15,11 +15,21 @@ impl Item {
         }
     }
 
+    /// The function that it calls, or goes to.
+    pub(crate) fn callee(&self) -> Option<Symbol> {
+        match *self {
+            Item::Call(symbol) | Item::Jump(Target::Symbol(symbol)) | Item::Branch(_, Target::Symbol(symbol)) => {
+                Some(symbol)
+            }
+            _ => None,
+        }
+    }
+
     /// Whether control never goes on to the next item.
     pub(crate) fn ends_flow(&self) -> bool {
         match self {
             Item::Inst(inst) => inst.ends_flow(),
-            _ => matches!(self, Item::Jump(_) | Item::Switch { .. }),
+            _ => matches!(self, Item::Jump(_) | Item::Switch { .. } | Item::NoReturn),
         }
     }
 }

@@ -80,6 +80,8 @@ pub enum Item {
     RealConstant(DReg, u64),
     /// Directly after a call: the frame that waits at its return address.
     Safepoint(Box<FrameLayout>),
+    /// After a safepoint: the call does not return.
+    NoReturn,
     /// With [`crate::Options::annotate`]: the code from here on comes from this line of this input module.
     Source(Origin),
     /// With [`crate::Options::annotate`]: how the frame looks here. It stands at the entry, and after each call that
@@ -97,7 +99,7 @@ impl Item {
     /// Whether it only describes the code, and never changes it.
     pub fn is_note(&self) -> bool {
         use Item::*;
-        matches!(self, Source(_) | Frame(_) | Unwind(_) | UnwindInCall(_) | Comment(_))
+        matches!(self, NoReturn | Source(_) | Frame(_) | Unwind(_) | UnwindInCall(_) | Comment(_))
     }
 }
 

@@ -19,9 +19,9 @@ pub fn compare_distances(symbols: &Symbols, function: &mut Function) {
     for (block, data) in &function.blocks {
         if let ExitView::Branch { test: Test::Int(cond), left, right, .. } = data.exit.view()
             && let Some(constant @ Constant::Address(descriptor, offset)) = function.constant(right)
-            && constant.as_header().is_some()
+            && let Some((_, held)) = constant.as_header()
             && signed(cond).is_some()
-            && symbols.descriptor(descriptor).is_some()
+            && symbols.descriptor(descriptor).is_some_and(|descriptor| lacks_nothing(descriptor, held))
             && symbols.as_core(descriptor).is_none()
         {
             cases[left].push(Case { block, descriptor, offset });
@@ -39,6 +39,10 @@ pub fn compare_distances(symbols: &Symbols, function: &mut Function) {
             subtract_lowest(function, header, cases);
         }
     }
+}
+
+fn lacks_nothing(descriptor: &Descriptor, held: u32) -> bool {
+    !matches!(descriptor.kind, DescriptorKind::Curried { arity, .. } if held < arity.into())
 }
 
 fn subtract_lowest(function: &mut Function, header: Value, cases: &[Case]) {

@@ -13,7 +13,7 @@ use crate::ir::*;
 /// How large a function may grow by inlining.
 const LARGEST_CALLER: u32 = 1500;
 /// The same in code that is kept small, where a long function costs wide branches and far stack slots.
-const LARGEST_SMALL_CALLER: u32 = 100;
+const LARGEST_SMALL_CALLER: u32 = 200;
 /// How much larger than its call a function may be, to be copied for speed.
 const SPEED_ALLOWANCE: u32 = 14;
 /// What each new or constant node among the arguments adds to that, and how many of them count.

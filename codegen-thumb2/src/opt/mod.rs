@@ -56,7 +56,7 @@ pub use reals::load_reals_whole;
 pub use simplify::{simplify, speculate};
 pub use sink::sink;
 pub use specialise::{specialise, specialise_again};
-pub use statics::make_static;
+pub use statics::{make_constants_static, make_static};
 pub use switch::build_switches;
 pub use tables::make_tables;
 pub use thread::thread_jumps;

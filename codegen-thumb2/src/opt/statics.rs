@@ -1,8 +1,11 @@
-//! Builds the partial applications and dictionaries whose fields are all constant once, in read-only memory.
+//! Builds the nodes whose fields are all constant once, in read-only memory, if nothing writes to them.
 //!
-//! Such a node never changes, and holds nothing that the collector could free.
+//! That is always so for partial applications and dictionaries. For lists, records and other constructors it takes a
+//! whole program in which [`writes`] finds every node that is overwritten, and no address is looked at. Such a node
+//! holds nothing that the collector could free.
 
-use crate::analysis::{contents, uses};
+use crate::abi::descriptor::Core;
+use crate::analysis::{contents, uses, writes};
 use crate::ir::*;
 use rustc_hash::FxHashMap;
 
@@ -15,22 +18,23 @@ pub fn make_static_in(program: &mut Program, functions: &[Symbol]) {
     let mut statics = Statics::of(&program.symbols);
     for &symbol in functions {
         let function = program.functions[symbol].as_deref_mut().expect("the function is defined");
-        let (overwritten, mut replacements) = (uses::overwritten(function), Replacements::default());
-        for block in function.blocks.keys() {
-            for position in 0..function[block].insts.len() {
-                let inst = &function[block].insts[position];
-                let View::Allocate { form, contents, .. } = inst.view() else { continue };
-                let constants = contents.iter().map(|&part| function.constant(replacements.resolve(part)));
-                let node = inst.result();
-                if let Some(constants) = constants.collect::<Option<_>>().filter(|_| !overwritten[node])
-                    && let Some(constant) = statics.node(&mut program.symbols, form, constants)
-                {
-                    replacements.insert(node, function.intern(constant));
-                }
-            }
-        }
-        function.substitute(&replacements);
+        let overwritten = uses::overwritten(function);
+        statics.replace_in(&mut program.symbols, function, &overwritten, contents::never_changes);
     }
+}
+
+pub fn make_constants_static(program: &mut Program) {
+    program.prune();
+    let Some(written) = writes::written_nodes(program) else { return };
+    let mut statics = Statics::of(&program.symbols);
+    for (symbol, function) in program.functions.iter_mut().filter_map(|(symbol, slot)| Some((symbol, slot.as_mut()?))) {
+        statics.replace_in(&mut program.symbols, function, &written[symbol], is_no_array);
+    }
+}
+
+/// A `code` block may build a string as if it were a record, and [`writes`] does not follow the updates of arrays.
+fn is_no_array(symbols: &Symbols, header: Constant) -> bool {
+    header.as_header().is_some_and(|(symbol, _)| !matches!(symbols.as_core(symbol), Some(Core::Array | Core::String)))
 }
 
 /// The static nodes, by their contents.
@@ -45,11 +49,35 @@ impl Statics {
         Statics(nodes.collect())
     }
 
-    /// None for a node that may change.
-    fn node(&mut self, symbols: &mut Symbols, form: Form, contents: Box<[Constant]>) -> Option<Constant> {
-        contents::never_changes(symbols, *contents.first()?).then_some(())?;
+    /// Replaces each allocation of constants that is not `overwritten`, and has a header that is `wanted`.
+    fn replace_in(
+        &mut self,
+        symbols: &mut Symbols,
+        function: &mut Function,
+        overwritten: &ValueMap<bool>,
+        wanted: impl Fn(&Symbols, Constant) -> bool,
+    ) {
+        let mut replacements = Replacements::default();
+        for block in function.blocks.keys() {
+            for position in 0..function[block].insts.len() {
+                let inst = &function[block].insts[position];
+                let View::Allocate { form, contents, .. } = inst.view() else { continue };
+                let constants = contents.iter().map(|&part| function.constant(replacements.resolve(part)));
+                let node = inst.result();
+                if let Some(constants) = constants.collect::<Option<Box<[_]>>>().filter(|_| !overwritten[node])
+                    && form.is_evaluated()
+                    && wanted(symbols, constants[0])
+                {
+                    replacements.insert(node, function.intern(self.node(symbols, form, constants)));
+                }
+            }
+        }
+        function.substitute(&replacements);
+    }
+
+    fn node(&mut self, symbols: &mut Symbols, form: Form, contents: Box<[Constant]>) -> Constant {
         let name = format!("node.{}", self.0.len());
         let define = || symbols.add(name, Definition::Node(form, contents.clone()), None);
-        Some(Constant::Node(*self.0.entry(contents.clone()).or_insert_with(define), 0))
+        Constant::Node(*self.0.entry(contents.clone()).or_insert_with(define), 0)
     }
 }

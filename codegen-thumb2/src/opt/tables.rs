@@ -1,9 +1,9 @@
-//! Builds an unboxed array whose elements are all constants once, in read-only memory. That is an array denotation,
+//! Builds an array whose elements are all constants once, in read-only memory. That is an array denotation,
 //! which ABC spells as a new array and an update for each element.
 //!
 //! Neither ABC nor a CAF says that an array is never written: code blocks and C may write to any. So the table itself
-//! is used only where [`Flow`] shows that it is only read, and else the program gets a copy. The table holds no
-//! pointer, and takes no heap.
+//! is used only where [`Flow`] shows that it is only read, and else the program gets a copy. The table points
+//! only at static nodes, which never change, and takes no heap.
 
 use crate::abi::descriptor::Core;
 use crate::abi::{WORD, node};
@@ -35,7 +35,7 @@ pub fn make_tables(program: &mut Program) {
         for (is_only_read, denotation) in denotations {
             let (name, definition) = (format!("table.{}", tables.len()), denotation.definition(&program.symbols));
             let table = *tables
-                .entry((denotation.elements, denotation.descriptor, denotation.bytes.clone()))
+                .entry((denotation.elements, denotation.descriptor, denotation.values.clone()))
                 .or_insert_with(|| program.symbols.add(name, definition, None));
             by_array.insert(denotation.array, (table, is_only_read, denotation));
         }
@@ -48,7 +48,7 @@ struct Denotation {
     elements: Elements,
     descriptor: Constant,
     size: usize,
-    bytes: Box<[u8]>,
+    values: Box<[Constant]>,
 }
 
 /// A new array that so far has had only updates with constants, each of another element.
@@ -56,7 +56,7 @@ struct Unfinished {
     elements: Elements,
     descriptor: Constant,
     size: usize,
-    written: FxHashMap<usize, Vec<u8>>,
+    written: FxHashMap<usize, Constant>,
 }
 
 fn denotations(function: &Function) -> Vec<Denotation> {
@@ -97,47 +97,53 @@ impl Unfinished {
     /// None unless the update gives a whole element its first value.
     fn write(&mut self, access: Access, index: Option<Constant>, value: Option<Constant>) -> Option<()> {
         let (offset, stride) = match self.elements {
-            Elements::Nodes => return None,
+            Elements::Nodes => (node::ARRAY_ELEMENTS, WORD as u16),
             Elements::Characters => (node::STRING_BYTES, 1),
             Elements::Unboxed(stride) => (node::ARRAY_ELEMENTS, stride),
         };
         let bytes = match (value?, access.width) {
-            (Constant::Real(bits), _) => bits.to_le_bytes().to_vec(),
-            (Constant::Int(word), Width::Word) => word.to_le_bytes().to_vec(),
-            (Constant::Int(word), Width::Byte) => vec![word as u8],
+            (Constant::Real(_), _) => 2 * WORD,
+            (Constant::Node(..) | Constant::Boxed(..), _) if self.elements == Elements::Nodes => WORD,
+            (Constant::Int(_), Width::Word) => WORD,
+            (Constant::Int(_), Width::Byte) => 1,
             _ => return None,
         };
         let Constant::Int(index @ 0..) = index? else { return None };
-        let is_whole = (access.offset, access.stride) == (offset, stride) && bytes.len() == usize::from(stride);
-        (is_whole && (index as usize) < self.size && self.written.insert(index as usize, bytes).is_none()).then_some(())
+        let is_whole = (access.offset, access.stride) == (offset, stride) && bytes == i32::from(stride);
+        (is_whole && (index as usize) < self.size && self.written.insert(index as usize, value?).is_none())
+            .then_some(())
     }
 
     fn finish(self, array: Value) -> Denotation {
         let Unfinished { elements, descriptor, size, written } = self;
-        let bytes = (0..size).flat_map(|index| &written[&index]).copied().collect();
-        Denotation { array, elements, descriptor, size, bytes }
+        let values = (0..size).map(|index| written[&index]).collect();
+        Denotation { array, elements, descriptor, size, values }
     }
 }
 
 impl Denotation {
     fn definition(&self, symbols: &Symbols) -> Definition {
-        if self.elements == Elements::Characters {
-            return Definition::String(self.bytes.clone());
+        let byte = |value: &Constant| if let Constant::Int(word) = *value { word as u8 } else { 0 };
+        let packed = |bytes: &[Constant]| {
+            Constant::Int(bytes.iter().map(byte).rfold(0, |word, byte| word << u8::BITS | i32::from(byte)))
+        };
+        let mut contents = vec![symbols.core_header(Core::Array), Constant::Int(self.size as i32), self.descriptor];
+        match self.elements {
+            Elements::Characters => return Definition::String(self.values.iter().map(byte).collect()),
+            Elements::Unboxed(1) => contents.extend(self.values.chunks(WORD as usize).map(packed)),
+            Elements::Unboxed(_) | Elements::Nodes => contents.extend(&self.values),
         }
-        let word =
-            |bytes: &[u8]| Constant::Int(bytes.iter().rfold(0, |word, &byte| word << u8::BITS | i32::from(byte)));
-        let start = [symbols.core_header(Core::Array), Constant::Int(self.size as i32), self.descriptor];
-        Definition::Node(Form::Inline, start.into_iter().chain(self.bytes.chunks(WORD as usize).map(word)).collect())
+        Definition::Node(Form::Inline, contents.into())
     }
 
     /// Emits the call that makes a copy of the table in the heap.
     fn copy(&self, code: &mut Builder, table: Symbol) -> Value {
+        let array =
+            |bytes: i32| vec![Constant::Address(table, node::ARRAY_ELEMENTS), self.descriptor, Constant::Int(bytes)];
         let (routine, args) = match self.elements {
-            Elements::Unboxed(bytes) => {
-                let elements = Constant::Address(table, node::ARRAY_ELEMENTS);
-                (Routine::ArrayFromC, vec![elements, self.descriptor, Constant::Int(bytes.into())])
-            }
-            _ => (Routine::StringFromC, vec![Constant::Address(table, node::ARRAY_SIZE)]),
+            Elements::Unboxed(bytes) => (Routine::ArrayFromC, array(bytes.into())),
+            Elements::Nodes => (Routine::ArrayFromC, array(WORD)),
+            Elements::Characters => (Routine::StringFromC, vec![Constant::Address(table, node::ARRAY_SIZE)]),
         };
         let args: Values = args.into_iter().map(|constant| code.constant(constant)).collect();
         code.call(Callee::Routine(routine), &args)

@@ -4,15 +4,19 @@
 //!   cell, which every program has, would bring in the collector.
 //! - The printer of results meets a Real only in a node whose descriptor says so. A program makes nodes only with the
 //!   descriptors that it mentions, unless it forges pointers or lets C allocate.
+//!
+//! The collector replaces the boxes of Chars by static ones if those are linked. They take 2 KB, so only a program that
+//! makes such boxes, and has room to spare, asks for them.
 
 use crate::abi::descriptor::Core;
-use crate::abi::runtime::c;
+use crate::abi::runtime::{self, c};
 use crate::ir::*;
+use crate::options::{Level, Options};
 
 /// The letters of `Real` and of `Real32` in a record's type string.
 const REAL_LETTERS: &[u8] = b"rs";
 
-pub fn trim_runtime(program: &mut Program) {
+pub fn trim_runtime(program: &mut Program, options: &Options) {
     if !program.whole {
         return;
     }
@@ -20,8 +24,13 @@ pub fn trim_runtime(program: &mut Program) {
     if !callees(program).any(is_application) {
         drop_apply_entries(&mut program.symbols);
     }
-    if !mentions_reals(program) && !has_foreign_nodes(program) {
+    if !mentions(program, &[Core::Real, Core::Real32], REAL_LETTERS) && !has_foreign_nodes(program) {
         finish_without_reals(program);
+    }
+    let has_room = options.level != Level::Os && !options.cpu.is_microcontroller();
+    if has_room && mentions(program, &[Core::Char], &[]) {
+        let table = program.symbols.runtime(runtime::STATIC_CHARACTERS);
+        program.symbols.table[table].exported = true;
     }
 }
 
@@ -53,20 +62,21 @@ fn drop_apply_entries(symbols: &mut Symbols) {
     }
 }
 
-fn mentions_reals(program: &Program) -> bool {
+/// Whether the program has one of these descriptors, or a record with one of these letters in its type.
+fn mentions(program: &Program, cores: &[Core], letters: &[u8]) -> bool {
     let (symbols, reachable) = (&program.symbols, program.reachable());
-    let is_real = |core| matches!(core, Some(Core::Real | Core::Real32));
-    let makes_real = |constant| match constant {
-        Constant::Boxed(core, _) => is_real(Some(core)),
-        _ => constant.symbol().is_some_and(|symbol| is_real(symbols.as_core(symbol))),
+    let is_sought = |core: Option<Core>| core.is_some_and(|core| cores.contains(&core));
+    let makes_one = |constant| match constant {
+        Constant::Boxed(core, _) => is_sought(Some(core)),
+        _ => constant.symbol().is_some_and(|symbol| is_sought(symbols.as_core(symbol))),
     };
     let in_code = |(_, function): (Symbol, &Function)| {
-        function.blocks.values().flat_map(BlockData::uses).filter_map(|value| function.constant(value)).any(makes_real)
+        function.blocks.values().flat_map(BlockData::uses).filter_map(|value| function.constant(value)).any(makes_one)
     };
     let in_data = |symbol| match (&symbols[symbol].definition, symbols.descriptor(symbol).map(|found| &found.kind)) {
-        (Definition::Node(_, contents), _) => contents.iter().copied().any(makes_real),
-        (_, Some(DescriptorKind::Record { types, .. })) => types.iter().any(|letter| REAL_LETTERS.contains(letter)),
-        (_, Some(&DescriptorKind::Selector { result: Some(result), .. })) => is_real(symbols.as_core(result)),
+        (Definition::Node(_, contents), _) => contents.iter().copied().any(makes_one),
+        (_, Some(DescriptorKind::Record { types, .. })) => types.iter().any(|letter| letters.contains(letter)),
+        (_, Some(&DescriptorKind::Selector { result: Some(result), .. })) => is_sought(symbols.as_core(result)),
         _ => false,
     };
     program.functions().any(in_code) || symbols.table.keys().filter(|&symbol| reachable[symbol]).any(in_data)

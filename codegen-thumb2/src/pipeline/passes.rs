@@ -28,6 +28,8 @@ pub const ON_IR: &[Step] = &[
     Step::Growing(optional("specialise", SPEED, opt::specialise_again), &ROUNDS),
     Step::Program(optional("accumulate", SPEED, |program, _| opt::accumulate(program))),
     Step::Growing(optional("base-cases", SPEED, |program, _, tidy| opt::split_base_cases(program, tidy)), &ROUNDS),
+    Step::Program(optional("constants", WHOLE_PROGRAM, |program, _| opt::make_constants_static(program))),
+    Step::Program(optional("tables", WHOLE_PROGRAM, |program, _| opt::make_tables(program))),
     Step::CalleesFirst(WHOLE_PROGRAM, &ROUNDS),
     Step::Growing(optional("unfold", SPEED, |program, _, tidy| opt::unfold_recursion(program, tidy)), &ROUNDS),
     Step::CalleesFirst(
@@ -40,7 +42,7 @@ pub const ON_IR: &[Step] = &[
         },
     ),
     Step::Program(optional("conventions", WHOLE_PROGRAM, |program, _| opt::choose_conventions(program))),
-    Step::Program(required("trim", |program, _| opt::trim_runtime(program))),
+    Step::Program(required("trim", opt::trim_runtime)),
     Step::EachInRounds(&Rounds {
         fewest: 0,
         most: 1,
@@ -104,7 +106,7 @@ const fn simplify(levels: &'static [Level]) -> FunctionPass {
     optional("simplify", levels, opt::simplify)
 }
 
-/// Outlining adds calls, which would not capture their return addresses.
+/// Outlining adds calls, which would not capture their return addresses, and a call that does looks like a tail.
 pub const ON_OBJECT: &[ObjectPass] = &[
     optional("merge", SIZE, |object, _| shrink::merge_functions(object)),
     optional("outline", SIZE, |object, options| {
@@ -112,4 +114,10 @@ pub const ON_OBJECT: &[ObjectPass] = &[
             shrink::outline(object);
         }
     }),
+    optional("cross-jump", SIZE, |object, options| {
+        if options.calls == Calls::Link {
+            shrink::cross_jump(object);
+        }
+    }),
+    optional("arrange", SIZE, |object, _| shrink::order_functions(object)),
 ];

@@ -2,30 +2,35 @@
 //!
 //! A run that ends the function is jumped to. One that ends in a call is called, and jumps to that callee, so that the
 //! frame map of the original site still holds. Any other is called and returns, which needs `lr` to be free.
+//!
+//! A run may also start with a heap check, if it has no other call. Its routine is called, whatever its ending, and
+//! compares the heap pointer by itself. Where that fails, nothing has changed since the call, so the check's frame map
+//! holds, and after the collection the runtime makes the call again.
 
+use super::edit::{self, Replacement};
 use super::link_register::{self, Use};
-use crate::isa::{HALFWORD, Inst, Operand, Reg};
+use super::size::{self, CALL_BYTES, marks_failure};
+use crate::abi::registers::{HEAP, HEAP_LIMIT};
+use crate::abi::runtime;
+use crate::isa::{CompareOp, Cond, Inst, Operand, Reg};
 use crate::object::{Code, Item, Object, Prefix, Symbol, SymbolInfo, Target};
-use cranelift_entity::EntityRef;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BinaryHeap;
-use std::ops::Range;
 
 /// The most instructions in a run.
 const LONGEST: usize = 48;
-/// The bytes of `bl` or of a far `b`, and of `bx lr`.
-const CALL_BYTES: i64 = 4;
-const RETURN_BYTES: i64 = 2;
-/// About what a load's share of a literal takes.
-const LITERAL_BYTES: u32 = 1;
+/// The bytes of `bx lr`, and of a near jump.
+const NARROW_BYTES: i64 = 2;
+/// What a routine's own heap check takes more than a call of one: a compare.
+const CHECK_BYTES: i64 = 2;
 /// A call of a routine is itself a run's end, so a further round finds longer runs.
 const ROUNDS: usize = 3;
-/// With more items, a call may be too far to leave `r12` alone.
-const MOST_ITEMS: usize = 2_000_000;
 
 /// The letter that no run goes past.
 const END_OF_RUN: u32 = 0;
+/// The letter of a heap check, which can only be the first or the last of a run.
+const CHECK: u32 = 1;
 
 /// An instruction that may be part of a run.
 struct Step {
@@ -33,6 +38,7 @@ struct Step {
     item: u32,
     bytes: u8,
     link_is_live: bool,
+    is_call: bool,
 }
 
 /// All the code as one string of numbers, in which equal instructions have equal numbers.
@@ -57,63 +63,85 @@ struct Repeat {
 }
 
 pub fn outline(object: &mut Object) {
-    if object.code.iter().flat_map(|code| &code.items).filter(|item| !item.is_note()).count() > MOST_ITEMS {
+    if size::is_huge(object) {
         return;
     }
-    object.code.par_iter_mut().for_each(drop_unused_labels);
+    object.code.par_iter_mut().for_each(edit::drop_unused_labels);
+    let find = |name| object.symbols.iter().find(|entry| entry.1.name == name).expect("the runtime is declared").0;
+    let (check, collect) = (find(runtime::CHECK_HEAP), find(runtime::COLLECT_AND_CALL_AGAIN));
     for _ in 0..ROUNDS {
-        let text = Text::of(object);
-        let mut cuts: Vec<Vec<(Range<usize>, Item)>> = vec![Vec::new(); object.code.len()];
+        let text = Text::of(object, check, collect);
+        let mut cuts: Vec<Vec<Replacement>> = vec![Vec::new(); object.code.len()];
         for (length, starts) in choose(&text, object) {
             let (ending, run) =
                 (text.ending(object, starts[0], length).expect("it was chosen"), starts[0]..starts[0] + length);
-            let symbol = add_routine(object, run.map(|index| text.item(object, index).clone()).collect(), ending);
+            let mut items: Vec<_> = run.map(|index| text.item(object, index).clone()).collect();
+            let checks = text.letters[starts[0]] == CHECK;
+            if checks {
+                let compare = Inst::Compare { op: CompareOp::Cmp, rn: HEAP, operand: Operand::Reg(HEAP_LIMIT) };
+                items.splice(..1, [Item::Inst(compare), Item::Branch(Cond::Hs, Target::Symbol(collect))]);
+            }
+            let symbol = add_routine(object, items, ending);
             for start in starts {
                 let (first, last) = (&text.steps[start], &text.steps[start + length - 1]);
-                let replacement =
-                    if ending == Ending::Leaves { Item::Jump(Target::Symbol(symbol)) } else { Item::Call(symbol) };
+                let replacement = match (ending, checks) {
+                    (Ending::Leaves, false) => vec![Item::Jump(Target::Symbol(symbol))],
+                    (_, false) => vec![Item::Call(symbol)],
+                    (_, true) => {
+                        let map = object.code[first.function as usize].items[first.item as usize + 1].clone();
+                        let end = (ending == Ending::Leaves).then_some(Item::NoReturn);
+                        [Item::Call(symbol), map].into_iter().chain(end).collect()
+                    }
+                };
                 cuts[first.function as usize].push((first.item as usize..last.item as usize + 1, replacement));
             }
         }
-        object.code.par_iter_mut().zip(cuts).for_each(|(code, cuts)| replace_runs(code, cuts));
+        object.code.par_iter_mut().zip(cuts).for_each(|(code, cuts)| edit::replace(code, cuts));
     }
-}
-
-fn drop_unused_labels(code: &mut Code) {
-    let mut used = vec![false; code.labels as usize];
-    code.items.iter().flat_map(Item::targets).for_each(|label| used[label.index()] = true);
-    code.items.retain(|item| !matches!(item, Item::Label(label) if !used[label.index()]));
 }
 
 /// The size of an item that may be part of a run.
-fn bytes(item: &Item) -> Option<u32> {
-    match item {
-        // It tells a failure routine which function failed.
-        Item::Inst(Inst::Mov { operand: Operand::Reg(Reg::PC), .. }) => None,
-        Item::Inst(inst) => Some(inst.size(false)),
-        Item::Constant(register, _) => Some(LITERAL_BYTES + if register.is_low() { HALFWORD } else { 2 * HALFWORD }),
-        Item::Call(_) | Item::Jump(Target::Symbol(_)) | Item::RealConstant(..) => Some(CALL_BYTES as u32),
-        _ => None,
-    }
+fn movable_bytes(item: &Item) -> Option<u32> {
+    use Item::*;
+    let is_straight = matches!(item, Inst(_) | Constant(..) | RealConstant(..) | Call(_) | Jump(Target::Symbol(_)));
+    (is_straight && !marks_failure(item)).then(|| size::bytes(item))
 }
 
 impl Text {
-    fn of(object: &Object) -> Text {
+    fn of(object: &Object, check: Symbol, collect: Symbol) -> Text {
         let liveness: Vec<_> = object.code.par_iter().map(link_register::liveness).collect();
-        let (mut text, mut numbers) = (Text { letters: Vec::new(), steps: Vec::new() }, FxHashMap::default());
+        let checks = |code: &&Code| code.items.get(1) == Some(&Item::Branch(Cond::Hs, Target::Symbol(collect)));
+        // A call of one of these must stay a call, with nothing before it that would be done again.
+        let checking: FxHashSet<_> = object.code.iter().filter(checks).map(|code| code.symbol).collect();
+        let (mut text, check) = (Text { letters: Vec::new(), steps: Vec::new() }, Item::Call(check));
+        let mut numbers = FxHashMap::from_iter([(&check, CHECK)]);
         for (function, code) in object.code.iter().enumerate() {
+            let mut after_check = false;
             for (position, item) in code.items.iter().enumerate().filter(|(_, item)| !item.is_note()) {
-                let (size, link_is_live) = (bytes(item), liveness[function][position]);
+                let is_map_of_check = std::mem::take(&mut after_check);
+                if is_map_of_check {
+                    continue;
+                }
+                after_check = *item == check && matches!(code.items.get(position + 1), Some(Item::Safepoint(_)));
+                let size =
+                    movable_bytes(item).filter(|_| !item.callee().is_some_and(|callee| checking.contains(&callee)));
+                let link_is_live = liveness[function][position];
                 let mut append = |letter| {
                     let (function, item, bytes) = (function as u32, position as u32, size.unwrap_or(0) as u8);
                     text.letters.push(letter);
-                    text.steps.push(Step { function, item, bytes, link_is_live });
+                    text.steps.push(Step {
+                        function,
+                        item,
+                        bytes,
+                        link_is_live,
+                        is_call: is_call(&code.items[position]),
+                    });
                 };
                 if size.is_some() {
                     let unused = END_OF_RUN + 1 + numbers.len() as u32;
                     append(*numbers.entry(item).or_insert(unused));
                 }
-                if size.is_none() || item.ends_flow() || is_call(item) {
+                if size.is_none() || item.ends_flow() || is_call(item) && !after_check {
                     append(END_OF_RUN);
                 }
             }
@@ -127,8 +155,10 @@ impl Text {
 
     /// The run that starts here, up to the longest.
     fn suffix(&self, start: u32) -> &[u32] {
-        let rest = &self.letters[start as usize..];
-        &rest[..rest.iter().take(LONGEST).take_while(|&&letter| letter != END_OF_RUN).count()]
+        let (rest, steps) = (&self.letters[start as usize..], &self.steps[start as usize..]);
+        let open = rest.iter().take(LONGEST).take_while(|&&letter| letter != END_OF_RUN).count();
+        let call = (1..open).find(|&index| steps[index].is_call);
+        &rest[..call.map_or(open, |call| call + usize::from(rest[0] != CHECK))]
     }
 
     /// How a run ends, if it can be moved.
@@ -138,7 +168,8 @@ impl Text {
             return Some(Ending::Leaves);
         }
         let ending = if is_call(last) { Ending::Calls } else { Ending::Continues };
-        let before_call = start..start + length - usize::from(ending == Ending::Calls);
+        let before_call =
+            start + usize::from(self.letters[start] == CHECK)..start + length - usize::from(ending == Ending::Calls);
         before_call
             .into_iter()
             .all(|index| link_register::use_by(self.item(object, index)) == Use::None)
@@ -148,7 +179,14 @@ impl Text {
     /// What moving a run saves in so many places.
     fn saving(&self, start: usize, length: usize, ending: Ending, places: usize) -> i64 {
         let bytes: i64 = self.steps[start..start + length].iter().map(|step| i64::from(step.bytes)).sum();
-        (bytes - CALL_BYTES) * places as i64 - bytes - if ending == Ending::Continues { RETURN_BYTES } else { 0 }
+        let check = if self.letters[start] == CHECK { CHECK_BYTES } else { 0 };
+        // One use of a run that leaves can mostly fall into it.
+        let end = match ending {
+            Ending::Continues => NARROW_BYTES,
+            Ending::Leaves if check == 0 => -NARROW_BYTES,
+            _ => 0,
+        };
+        (bytes - i64::from(CALL_BYTES)) * places as i64 - bytes - check - end
     }
 }
 
@@ -225,16 +263,4 @@ fn add_routine(object: &mut Object, mut items: Vec<Item>, ending: Ending) -> Sym
         object.symbols.push(SymbolInfo { name: format!("shared.{}$", object.symbols.len()), ..SymbolInfo::default() });
     object.code.push(Code { symbol, prefix: Prefix::None, items, labels: 0 });
     symbol
-}
-
-fn replace_runs(code: &mut Code, mut cuts: Vec<(Range<usize>, Item)>) {
-    cuts.sort_unstable_by_key(|cut| cut.0.start);
-    let mut cuts = cuts.into_iter().peekable();
-    let replace = |(position, item): (usize, Item)| match cuts.peek() {
-        Some((run, _)) if run.end == position + 1 => cuts.next().map(|cut| cut.1),
-        // A line holds up to the next, which may be far past the run.
-        Some((run, _)) if run.contains(&position) => matches!(item, Item::Source(_)).then_some(item),
-        _ => Some(item),
-    };
-    code.items = std::mem::take(&mut code.items).into_iter().enumerate().filter_map(replace).collect();
 }

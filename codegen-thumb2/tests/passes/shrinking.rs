@@ -4,25 +4,46 @@ use codegen_thumb2::{Level, Options, Scope, assembly, layout};
 use std::fs;
 use std::path::Path;
 
-pub const PASSES: [&str; 2] = ["merge", "outline"];
+pub const PASSES: [&str; 4] = ["merge", "outline", "cross-jump", "arrange"];
+/// Each is named after its pass.
+const FURTHER_CASES: [&str; 1] = ["outline.check"];
 
 #[test]
 fn each_changes_its_module() {
-    for pass in PASSES {
-        let abc = fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/passes/abc/{pass}.abc"))).unwrap();
+    for case in PASSES.into_iter().chain(FURTHER_CASES) {
+        let (abc, pass) = (module(case), case.split('.').next().unwrap());
         let (without, with) = (compile(&abc, vec![pass.to_owned()]), compile(&abc, Vec::new()));
         assert_ne!(without, with, "`{pass}` changes nothing");
         insta::with_settings!({ omit_expression => true, prepend_module_to_snapshot => false }, {
-            insta::assert_snapshot!(pass, format!("; -Os --disable {pass}\n\n{without}\n\n; -Os\n\n{with}"));
+            insta::assert_snapshot!(case, format!("; -Os --disable {pass}\n\n{without}\n\n; -Os\n\n{with}"));
         });
     }
 }
 
+#[test]
+fn a_descriptor_starts_at_the_fewest_arguments_that_its_nodes_hold_unless_it_is_exported() {
+    let text = assemble(&module("first-arity"), Vec::new());
+    let first_entry = |label: &str| text.lines().skip_while(|line| *line != label).nth(1).map(str::trim);
+    assert_eq!(first_entry("\"test.Hidden[data]\":"), Some(".short 2, 8"), "{text}");
+    assert_eq!(first_entry("\"test.Shown[data]\":"), Some(".short 0, 24"), "{text}");
+    for header in ["\"test.Hidden[data]\"+2", "\"test.Hidden[data]\"+10"] {
+        assert!(text.contains(&format!(".word {header}\n")), "{header} in {text}");
+    }
+}
+
+fn module(name: &str) -> Vec<u8> {
+    fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/passes/abc/{name}.abc"))).unwrap()
+}
+
 fn compile(abc: &[u8], disabled_passes: Vec<String>) -> String {
+    names_and_instructions(&assemble(abc, disabled_passes))
+}
+
+fn assemble(abc: &[u8], disabled_passes: Vec<String>) -> String {
     let options = Options { level: Level::Os, verify: true, disabled_passes, ..Options::default() };
     let compiled = codegen_thumb2::compile(&[&abc_parser::parse(abc).unwrap()], Scope::Module, &options).unwrap();
     assert!(compiled.warnings.is_empty(), "{:?}", compiled.warnings);
-    names_and_instructions(&assembly::write(&layout::lay_out(compiled.object)))
+    assembly::write(&layout::lay_out(compiled.object))
 }
 
 /// Leaves out directives, and the definitions of local labels.

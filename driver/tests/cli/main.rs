@@ -20,6 +20,7 @@ mod scaling;
 #[path = "../support/shapes.rs"]
 mod shapes;
 mod size;
+mod small;
 mod sources;
 #[path = "../support/mod.rs"]
 mod support;

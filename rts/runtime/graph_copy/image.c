@@ -68,7 +68,8 @@ static bool is_thunk(Word header)
     return arity < 0 ? arity >= RECORD_SELECTOR : (Word)arity / UNBOXED_FACTOR <= thunk_fields(arity);
 }
 
-/* A record's name follows its descriptor, and any other descriptor follows its own static node. */
+/* A record's name follows its descriptor, and a descriptor word without arguments its own static node. Any other
+ * leads to the entry for all the arguments, which says how many those are. */
 static bool is_descriptor(Word word)
 {
     if (!clean_is_in_image(word + RECORD_NAME, -RECORD_NAME + RECORD_TYPE))
@@ -76,8 +77,13 @@ static bool is_descriptor(Word word)
     if (is_record(word))
         return pointer_count(word) <= field_count(word) && AT(Word, word, RECORD_NAME) > word
                && is_name(AT(Word, word, RECORD_NAME));
-    Word empty = word - field_count(word) * ARITY_STRIDE, node = empty - TAG + STATIC_NODE;
-    return clean_is_in_image(node, WORD) && AT(Word, node, 0) == empty && is_name((Word)clean_descriptor_name(word));
+    Word missing = AT(uint16_t, word, MISSING), full = word + missing,
+         arity = field_count(word) + missing / ARITY_STRIDE;
+    if (!field_count(word) && AT(Word, word - TAG, STATIC_NODE) != word)
+        return false;
+    return missing % ARITY_STRIDE == 0 && clean_is_in_image(full + ARITY, NAME - ARITY) && field_count(full) == arity
+           && !AT(uint16_t, full, MISSING) && AT(uint16_t, full, FULL_ARITY) == arity
+           && is_name((Word)clean_descriptor_name(word));
 }
 
 bool clean_is_header(Word word)

@@ -32,6 +32,7 @@ static struct {
     Word stack_bytes;
     Word collections;
     bool has_zones, copies;
+    bool owns_pages; /* without zones: whether the memory is the system's, and not a host program's */
 } state;
 
 static bool is_stressed(void) { return !IS_BOARD && has_flag(FLAG_STRESS); }
@@ -85,6 +86,13 @@ static bool has_room_for(Word bytes)
     return bytes <= capacity && taken + capacity / LEAST_FREE_FRACTION <= capacity - bytes;
 }
 
+/* Without zones: gives back the pages past `end` if the heap, which reached to `old_end`, has shrunk by over half. */
+static void release_tail(Word *end, Word *old_end)
+{
+    if (!IS_BOARD && state.owns_pages && old_end - end > end - clean_heap.whole.start)
+        clean_platform_release((Range){end, clean_heap.whole.end});
+}
+
 /* Chooses the next collector, and an area in which `needed` bytes fit below the limit. */
 static void open_area(Word needed)
 {
@@ -97,6 +105,7 @@ static void open_area(Word needed)
     }
     Word capacity = copies() ? copy_capacity(state.ceiling) : compact_capacity();
     Word bytes = needed + SLACK + least(wanted_bytes(taken), capacity - taken);
+    release_tail(start + bytes / WORD, clean_heap.area.end);
     clean_heap.area = (Range){start, start + bytes / WORD};
     clean_machine.heap = start;
     clean_machine.heap_limit = collects_always() ? start + needed / WORD : clean_heap.area.end - HEAP_SLACK_WORDS;
@@ -176,10 +185,12 @@ void clean_open_heap(void)
     if (is_stressed() && !clean_check_graph)
         clean_fail("-gcstress is left out at -Os, and so is -gcalways");
     Word bytes = least(heap_size ? heap_size : clean_platform_heap_size(), LARGEST_HEAP);
-    if (IS_BOARD) {
-        take_memory(clean_platform_reserve(bytes));
-    } else {
+    if (!IS_BOARD)
         heap_size = heap_size ? heap_size : bytes;
+    if (IS_BOARD || !clean_reserve_zones) {
+        take_memory(clean_platform_reserve(bytes));
+        state.owns_pages = true;
+    } else {
         state.ceiling = clean_reserve_zones(bytes);
         state.has_zones = true;
     }
@@ -189,7 +200,7 @@ void clean_open_heap(void)
 
 bool clean_open_heap_in(Range memory)
 {
-    state.has_zones = state.copies = false;
+    state.has_zones = state.copies = state.owns_pages = false;
     take_memory(memory);
     empty_heap();
     if (!has_room_for(0))

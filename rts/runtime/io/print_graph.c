@@ -44,7 +44,7 @@ static void print_name(Word descriptor)
         clean_print_descriptor(descriptor);
 }
 
-static bool is_tuple(Word descriptor) { return descriptor - ARITY_STRIDE * field_count(descriptor) == CORE(TUPLE); }
+static bool is_tuple(Word descriptor) { return descriptor - CORE(TUPLE) <= AT(uint16_t, CORE(TUPLE), MISSING); }
 static const char *type_of(Word record) { return &AT(char, record, RECORD_TYPE); }
 
 static bool is_list(Word descriptor)

@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+/* A link that asks for this gets the file, and still drops its code if the program prints no Real. */
+const char clean_has_quick_reals = true;
+
 /* Rounds down, and is exact for every exponent of a double. */
 static int tens_in_twos(int twos) { return twos * 78913 >> 18; }
 

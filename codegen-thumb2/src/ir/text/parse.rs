@@ -1,6 +1,6 @@
 //! Parses the IR. A semicolon starts a comment. A name that the text does not define is external.
 
-use super::syntax::{Datum, Reader, Spelled};
+use super::syntax::{Datum, Reader, Spelled, WHOLE};
 use crate::abi::descriptor::Core;
 use crate::ir::block::{Block, Exit, Inst};
 use crate::ir::function::{Entry, Function};
@@ -16,8 +16,9 @@ type Line<'a> = (usize, &'a str);
 
 pub fn parse(text: &str) -> Result<Program, String> {
     let lines = text.lines().map(|line| line.split(';').next().unwrap_or(line).trim_end());
-    let lines: Vec<Line> = (1..).zip(lines).filter(|(_, line)| !line.is_empty()).collect();
-    let mut program = Program::default();
+    let mut lines = (1..).zip(lines).filter(|(_, line)| !line.is_empty()).peekable();
+    let mut program = Program { whole: lines.next_if(|&(_, line)| line == WHOLE).is_some(), ..Program::default() };
+    let lines: Vec<Line> = lines.collect();
     program.symbols.declare_runtime();
     let definitions = || lines.chunk_by(|_, (_, next)| next.starts_with(' '));
     // Symbols are numbered in the order of their definitions, which is the order that descriptors keep.

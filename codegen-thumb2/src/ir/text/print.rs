@@ -1,6 +1,6 @@
 //! Prints the IR.
 
-use super::syntax::{Datum, Spelled, Writer};
+use super::syntax::{Datum, Spelled, WHOLE, Writer};
 use crate::ir::function::Function;
 use crate::ir::op::Stage;
 use crate::ir::program::Program;
@@ -11,6 +11,9 @@ use std::fmt::{self, Display, Formatter};
 
 impl Display for Program {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        if self.whole {
+            writeln!(out, "{WHOLE}")?;
+        }
         let (reachable, mut has_data) = (self.reachable(), false);
         for (symbol, data) in self.symbols.table.iter().filter(|&(symbol, _)| reachable[symbol]) {
             if let Some((datum, contents)) = datum(&data.definition) {

@@ -234,3 +234,6 @@ enumerations! {
         "string" = String { length }, "node" = Node(form),
     }
 }
+
+/// The first line of a [whole](crate::ir::Program::whole) program.
+pub const WHOLE: &str = "whole program";

@@ -2,7 +2,9 @@
 
 pub mod erratum;
 pub mod evaluations;
+pub mod free_link;
 pub mod jumps;
+pub mod narrow;
 pub mod order;
 pub mod predicate;
 pub mod preload;
@@ -11,3 +13,4 @@ pub mod returns;
 pub mod reuse_flags;
 pub mod schedule;
 pub mod tails;
+pub mod writeback;

@@ -20,7 +20,22 @@ macro_rules! cases {
     };
 }
 
-cases!(returns, predicate, evaluations, preload, tails, result_flags, reuse_flags, schedule);
+cases!(
+    returns,
+    predicate,
+    evaluations,
+    preload,
+    tails,
+    result_flags,
+    reuse_flags,
+    schedule,
+    narrow,
+    writeback,
+    free_link
+);
+
+/// The steps that only `-Os` has.
+const FOR_SIZE: [&str; 3] = ["narrow", "writeback", "free-link"];
 
 #[test]
 fn every_step_has_a_case() {
@@ -54,8 +69,9 @@ fn step_of(case: &str) -> String {
 }
 
 fn effect(step: &str) -> String {
-    let without = code(step, Options { disabled_passes: vec![step.into()], ..Options::default() });
-    let with = code(step, Options::default());
+    let options = Options { level: if FOR_SIZE.contains(&step) { Level::Os } else { Level::O2 }, ..Options::default() };
+    let without = code(step, Options { disabled_passes: vec![step.into()], ..options.clone() });
+    let with = code(step, options);
     assert_ne!(without, with, "`{step}` changes nothing");
     format!("; --disable {step}\n{without}\n; with it\n{with}")
 }
