@@ -193,7 +193,7 @@ impl Emitter<'_> {
             let (class, is_undefined) =
                 (Registers::class(self.function.ty(value)), self.function.constant(value) == Some(Constant::Undefined));
             let roomy = if self.target.favours_size() { class & (Registers::LOW | Registers::REAL) } else { class };
-            let has_scratch = roomy.contains(Register::SCRATCH) && !batch.contains(&Register::SCRATCH);
+            let has_scratch = (roomy - pinned).contains(Register::SCRATCH) && !batch.contains(&Register::SCRATCH);
             if is_undefined
                 || !(self.allocator.is_at_hand(value) || has_scratch || !self.allocator.free(roomy).is_empty())
             {
