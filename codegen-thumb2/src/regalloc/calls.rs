@@ -1,16 +1,10 @@
 //! Puts values where they wait during a call, in a time that is bounded however deep the frame is.
 
+use super::packing::MOST_WASTED;
 use super::{Allocator, Location, Places, Register, Registers, State};
 use crate::abi::frame::FrameLayout;
 use crate::ir::{Type, Value};
 use smallvec::SmallVec;
-
-/// So many empty slots may stay in a frame while it waits, if it has as many that are filled.
-const MOST_WASTED: usize = 3;
-/// Or one for this many that are filled.
-const FILLED_PER_GAP: usize = 2;
-/// A shuffle takes time in the square of the values that it moves, so a frame with more words of them is not packed.
-const MOST_PACKED: usize = 1024;
 
 /// Where the values that outlive a call are during it.
 pub struct Waiting {
@@ -30,28 +24,6 @@ pub struct Pushed {
 }
 
 impl Allocator<'_> {
-    /// Packs a frame that has many gaps, before a node is evaluated.
-    pub fn close_gaps(&mut self) {
-        let Some(values) = self.to_pack(self.state.stack.len(), self.state.occupied(), |_| true) else { return };
-        let mut packed = self.state.without_stack();
-        values.into_iter().for_each(|value| _ = packed.push(value, self.function.ty(value)));
-        self.shuffle(&packed);
-    }
-
-    /// The values on the stack that wait, the oldest first, if they leave too many gaps in a frame of this depth, on
-    /// which `pushed` are yet to go. Recursion may stack any number of such frames.
-    fn to_pack(&self, depth: usize, pushed: Registers, waits: impl Fn(Value) -> bool) -> Option<Vec<Value>> {
-        if self.state.stack.filled() > MOST_PACKED {
-            return None;
-        }
-        let stacked = self.state.stacked(self.function).filter(|&(slot, value)| self.slot(value) == Some(slot));
-        let mut values: Vec<_> = stacked.map(|(_, value)| value).filter(|&value| waits(value)).collect();
-        values.reverse();
-        let words = self.function.words(&values) as usize;
-        let most_gaps = MOST_WASTED.min(words + pushed.len()).max(words / FILLED_PER_GAP);
-        (depth - words > most_gaps).then_some(values)
-    }
-
     /// Moves the values of all other registers to these, which have room for them.
     pub fn gather(&mut self, registers: Registers) {
         for (register, value) in self.state.held().filter(|held| !registers.contains(held.0)) {
@@ -83,7 +55,9 @@ impl Allocator<'_> {
                 places.push((Location::Slot(depth - 1), value));
             }
         }
-        if let Some((slot, _, value)) = self.gap_for(lost, depth, is_vacant).filter(|_| packed.is_none()) {
+        if packed.is_none()
+            && let Some((slot, _, value)) = self.gap_for(lost, depth, is_vacant)
+        {
             places.push((Location::Slot(slot), value));
         } else {
             let pushed = self.pushed(lost);

@@ -15,6 +15,7 @@ mod constants;
 mod convention;
 mod joins;
 mod liveness;
+mod packing;
 mod shuffle;
 mod spill;
 mod stack;
