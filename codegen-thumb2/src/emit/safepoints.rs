@@ -48,10 +48,19 @@ impl Emitter<'_> {
         }
         self.emit(Inst::Compare { op: CompareOp::Cmp, rn: HEAP, operand: Operand::Reg(HEAP_LIMIT) });
         self.detour(Cond::Hs, Purpose::Collect, Registers::NONE, |emitter| {
-            emitter.preserving(emitter.allocator.state().occupied() & Register::LR.into(), |emitter| {
-                emitter.allocator.clear(Register::LR);
-                emitter.call_saving(runtime::COLLECT, VALUES);
-            });
+            let in_link = emitter.allocator.state().value_in(Register::LR);
+            match in_link.zip((Registers::of_core(VALUES) - emitter.allocator.state().occupied()).lowest()) {
+                // Two moves are shorter than a push and a pop.
+                Some((value, spare)) => {
+                    emitter.allocator.relocate(value, Register::LR, spare);
+                    emitter.call_saving(runtime::COLLECT, VALUES);
+                    emitter.allocator.relocate(value, spare, Register::LR);
+                }
+                None => emitter.preserving(emitter.allocator.state().occupied() & Register::LR.into(), |emitter| {
+                    emitter.allocator.clear(Register::LR);
+                    emitter.call_saving(runtime::COLLECT, VALUES);
+                }),
+            }
         });
     }
 

@@ -11,9 +11,14 @@ const SHIFT_AMOUNTS: std::ops::Range<i32> = 1..u32::BITS as i32;
 const NEAR: std::ops::Range<i32> = -255..1020;
 
 /// Folds operations into the one instruction that uses them. What it leaves unused is for the caller to remove.
-pub fn select_instructions(function: &mut Function) {
-    let mut selector =
-        Selector { uses: function.use_counts(), binary: ValueMap::new(), copies: Replacements::default() };
+pub fn select_instructions(function: &mut Function, favours_speed: bool) {
+    let mut selector = Selector {
+        uses: function.use_counts(),
+        binary: ValueMap::new(),
+        computed_in: ValueMap::new(),
+        favours_speed,
+        copies: Replacements::default(),
+    };
     Builder::rewrite(function, |code, inst| selector.select(code, inst));
     for block in function.blocks.keys() {
         if let ExitView::Branch { test, left, right, .. } = function[block].exit.view() {
@@ -37,6 +42,9 @@ struct Foldable {
 struct Selector {
     uses: ValueMap<u32>,
     binary: ValueMap<Option<Foldable>>,
+    /// For the result of arithmetic on Reals, which takes long, its block.
+    computed_in: ValueMap<Option<Block>>,
+    favours_speed: bool,
     copies: Replacements,
 }
 
@@ -88,6 +96,9 @@ impl Selector {
             let recent = code.function[code.block].insts.iter().rev().take_while(|inst| !inst.op.is_safepoint());
             recent.flat_map(|inst| &inst.results).for_each(|&result| self.binary[result] = None);
         }
+        if matches!(inst.op, Op::Real(RealOp::Add | RealOp::Sub | RealOp::Mul | RealOp::Div) | Op::MulAdd { .. }) {
+            self.computed_in[inst.result()] = Some(code.block);
+        }
         if let (&[left, right], &[result]) = (&inst.args[..], &inst.results[..])
             && inst.op.is_pure()
         {
@@ -111,6 +122,8 @@ impl Selector {
             }
             // The constant would need a register.
             (.., Some(number)) if is_modified_immediate(number.unsigned_abs()) => None,
+            // A product need not wait for the sum that it goes into, unless they are one instruction.
+            (_, Op::Real(RealOp::Mul), ..) if self.favours_speed && self.computed_in[other] == Some(code.block) => None,
             (_, Op::Int(IntOp::Mul) | Op::Real(RealOp::Mul), ..) if accumulates => {
                 selected(Op::MulAdd { subtract }, &[other, inner.left, inner.right])
             }

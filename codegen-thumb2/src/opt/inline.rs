@@ -94,7 +94,9 @@ impl<'a> Inliner<'a> {
     }
 
     fn allowance(&self, function: &Function, block: Block, call: Call) -> u32 {
-        if self.context.favours_size() || self.cold[block] {
+        // A function that only hands on its parameters would become a second copy of its callee.
+        let forwards = call.results.is_none() && block == Block::ENTRY && function[block].insts.is_empty();
+        if self.context.favours_size() || self.cold[block] || forwards {
             return 0;
         }
         if matches!(function.entry, Entry::Thunk { .. }) && call.results.is_none() {

@@ -1,4 +1,4 @@
-//! Moves loads and computations down into the one branch that uses them.
+//! Moves loads and computations down into the one branch that uses them, and a counter's step to the end of its block.
 //!
 //! Nothing passes a call or evaluation, so no frame waits with the operands. A load passes no write that may alias, so
 //! it finds the same, even if a heap check comes to stand at the start of its new block.
@@ -24,6 +24,7 @@ pub fn sink(function: &mut Function, favour_size: bool) {
             let inst = function[block].insts.remove(position);
             function[target].insts.insert(0, inst);
         }
+        sinker.delay_steps(&mut function[block], block);
     }
 }
 
@@ -38,6 +39,8 @@ struct Sinker {
 impl Sinker {
     /// The most writes that a load is checked against.
     const MOST_WRITES: usize = 8;
+    /// The most arguments of a jump that are looked at.
+    const MOST_STEPS: usize = 8;
 
     /// The positions of the instructions to move, the last first, and where each goes.
     fn plan(&mut self, function: &Function, block: Block) -> SmallVec<[(usize, Block); 8]> {
@@ -59,6 +62,22 @@ impl Sinker {
             }
         }
         moves
+    }
+
+    /// Moves the sums that only a jump uses past the last use of their operand, whose register they can then take.
+    fn delay_steps(&self, data: &mut BlockData, block: Block) {
+        for &passed in data.exit.args.iter().filter(|&&passed| self.users[passed][..] == [block]).take(Self::MOST_STEPS)
+        {
+            let is_quiet = |inst: &&Inst| !inst.op.is_safepoint() && !inst.op.is_call();
+            let start = data.insts.len() - data.insts.iter().rev().take_while(is_quiet).count();
+            let stretch = &mut data.insts[start..];
+            let Some(position) = stretch.iter().position(|inst| inst.results.contains(&passed)) else { continue };
+            if let View::Int { op: IntOp::Add, left, .. } = stretch[position].view()
+                && let Some(last_use) = stretch.iter().rposition(|inst| inst.args.contains(&left))
+            {
+                stretch[position..=last_use].rotate_left(1);
+            }
+        }
     }
 
     /// Whether an instruction is a load that these writes leave alone.

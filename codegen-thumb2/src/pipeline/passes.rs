@@ -69,7 +69,7 @@ pub const ON_IR: &[Step] = &[
         required("division", |context, function| {
             lower::expand_division(context.symbols, context.options.cpu, function)
         }),
-        required("select", |_, function| lower::select_instructions(function)),
+        required("select", |context, function| lower::select_instructions(function, !context.favours_size())),
         required("dead-code", |_, function| opt::remove_dead_code(function)),
         required("lower", |context, function| lower::lower_memory(context.symbols, function)),
     ]),

@@ -337,11 +337,8 @@ impl<'a> Allocator<'a> {
             self.state.value_in(register).filter(|&value| self.is_live(value) && !self.locked.contains(register));
         // A register that an operand has just left is still to be read.
         let is_vacant = |&hint: &Register| (self.free(Registers::CORE | Registers::REAL) - self.read).contains(hint);
-        let Some(destination) = value.and_then(|value| self.hint(value)).filter(is_vacant) else { return false };
-        self.copy(destination, register);
-        self.state.set(destination, value);
-        self.state.set(register, None);
-        true
+        let moving = value.and_then(|value| Some((value, self.hint(value).filter(is_vacant)?)));
+        moving.map(|(value, destination)| self.relocate(value, register, destination)).is_some()
     }
 
     /// A register for a result, best one of `preferred`.

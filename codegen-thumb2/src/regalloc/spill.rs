@@ -80,6 +80,13 @@ impl Allocator<'_> {
         }
     }
 
+    /// Moves a value from its register to a free one.
+    pub fn relocate(&mut self, value: Value, from: Register, to: Register) {
+        self.copy(to, from);
+        self.state.set(to, Some(value));
+        self.state.set(from, None);
+    }
+
     /// Brings a value to a register, from wherever it is cheapest.
     pub fn load(&mut self, register: Register, value: Value) {
         match (self.state.register_of(value), self.function.constant(value)) {
