@@ -31,10 +31,24 @@ bool clean_stream_write(Stream *stream, const char *bytes, Word count)
     return fwrite_unlocked(bytes, 1, count, stream) == count;
 }
 
+/* fseeko makes a system call even where the place is a little ahead in the buffer. */
+static bool skip_input(Stream *stream, int offset, Origin origin)
+{
+    Bytes bytes = buffered_input(stream);
+    if (bytes.start >= bytes.end || offset < 0 || origin == FROM_END)
+        return false;
+    int position = clean_stream_position(stream);
+    Word distance = origin == FROM_START ? (Word)offset - position : (Word)offset;
+    if (position < 0 || distance >= (Word)(bytes.end - bytes.start))
+        return false;
+    consume_input(stream, distance);
+    return true;
+}
+
 bool clean_stream_seek(Stream *stream, int offset, Origin origin)
 {
     _Static_assert(FROM_START == SEEK_SET && FROM_HERE == SEEK_CUR && FROM_END == SEEK_END, "origins are stdio's");
-    return !fseeko(stream, offset, origin);
+    return skip_input(stream, offset, origin) || !fseeko(stream, offset, origin);
 }
 
 int clean_stream_position(Stream *stream)

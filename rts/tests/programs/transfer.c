@@ -8,6 +8,8 @@
 Handle clean_open_file(const Text *name, Word mode, int is_shared);
 int clean_reopen_file(Handle file, Word mode);
 int clean_close_file(Handle file);
+int clean_seek_file(Handle file, int offset, Word origin);
+int clean_file_position(Handle file);
 int clean_read_char(Handle file);
 int clean_read_int(Handle file, int *number);
 int clean_read_real(Handle file, double *number);
@@ -131,7 +133,27 @@ static void mix_with_c(void)
     CHECK(clean_reopen_file(file, READ_TEXT));
     while (!feof(model))
         read_mixed(file, model);
-    CHECK(clean_read_char(file) == EOF && clean_close_file(file));
+    CHECK(clean_read_char(file) == EOF && clean_close_file(file) && !fclose(model));
+}
+
+/* Mostly a little ahead. The sample and its model are as mix_with_c left them, and stay alike. */
+static void seek_about(Mode mode)
+{
+    Handle file = clean_open_file(string_text(make_string(SAMPLE, strlen(SAMPLE))), mode, false);
+    FILE *model = fopen("model", "r+");
+    CHECK(clean_seek_file(file, 0, FROM_START));
+    for (Word round = 0; round < ROUNDS / 10; round++) {
+        Origin origin = below(50) ? below(FROM_END) : FROM_END;
+        int offset = (origin == FROM_START ? ftell(model) : 0) + (int)below(LONGEST) - LONGEST / 4;
+        offset = !below(50) ? INT32_MIN : origin == FROM_END ? -(int)below(1 << 20) : offset;
+        CHECK(clean_seek_file(file, offset, origin) == !fseek(model, offset, origin));
+        CHECK(clean_file_position(file) == ftell(model));
+        if (mode == READ_TEXT)
+            CHECK(clean_read_char(file) == getc(model));
+        else if (below(2))
+            file_write_char(putc(round, model), file);
+    }
+    CHECK(clean_close_file(file) && !fclose(model));
 }
 
 void run_test(void)
@@ -140,4 +162,6 @@ void run_test(void)
     format_reals();
     parse_reals();
     mix_with_c();
+    seek_about(APPEND_TEXT);
+    seek_about(READ_TEXT);
 }
