@@ -142,12 +142,22 @@ routine clean_string_from_c
         mov     r1, r0
         mov     r0, HEAP
         stm     HEAP!, {header, r5}
-        cbz     r5, 3f
-1:      ldr     r3, [r1, #WORD]!
+        subs    r5, #4 * WORD
+        blo     3f
+1:      ldr     r2, [r1, #WORD]
+        ldr     r3, [r1, #2 * WORD]
+        ldr     r4, [r1, #3 * WORD]
+        ldr     r6, [r1, #4 * WORD]!
+        subs    r5, #4 * WORD
+        stm     HEAP!, {r2-r4, r6}
+        bhs     1b
+3:      adds    r5, #4 * WORD
+        beq     5f
+4:      ldr     r3, [r1, #WORD]!
         subs    r5, #WORD
         stm     HEAP!, {r3}
-        bhi     1b
-3:      bx      lr
+        bhi     4b
+5:      bx      lr
 #endif
 2:      ldr     r4, =clean_import_string
         b       clean_jump_to_c
