@@ -88,7 +88,7 @@ fn collectors_need_no_stack_for_long_chains() {
 #[test]
 fn nine_tenths_of_the_heap_may_be_live() {
     let program = Program::build("heap.c", &["-static"]);
-    for arguments in ["-h 4000 150", "-h 100k 4800", "-h 8m 398000"] {
+    for arguments in ["-h 4000 186", "-h 100k 4800", "-h 8m 398000"] {
         program.succeeds(arguments);
     }
     assert_fails(&program.run("-h 100k 5120"), "the heap is full at 100k; -h sets");
@@ -156,6 +156,11 @@ fn resident_memory_stays_within_the_ceiling_and_falls_again() {
     for arguments in ["-h 24m ceiling", "-h 24m -gcm ceiling", "-h 3m ceiling"] {
         program.succeeds(arguments);
     }
+}
+
+#[test]
+fn long_strings_widen_the_area_less_than_nodes() {
+    Program::build("memory.c", &["-Wl,--wrap=madvise"]).succeeds("-h 200m bulk");
 }
 
 #[test]

@@ -26,5 +26,6 @@ Word clean_compact(void)
     if (clean_sweep_finalizers)
         clean_sweep_finalizers(&(Collection){is_marked, is_marked, keep});
     clean_heap.survivors.end = clean_slide(used.start, used.end);
+    clean_heap.bulk_bytes = 0;
     return stack_bytes;
 }

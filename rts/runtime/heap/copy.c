@@ -29,6 +29,7 @@ Word clean_copy(Range from, Word *to)
 {
     uint8_t *marks = (uint8_t *)clean_heap.whole.end - (Word)clean_heap.whole.start / BYTES_PER_MARK_BYTE;
     clean_copier = (Copier){.from = from, .to = {to, to}, .marks = marks};
+    clean_heap.bulk_bytes = 0;
     Word stack_bytes = clean_visit_roots(from, clean_copy_roots);
     if (clean_sweep_finalizers)
         clean_sweep_finalizers(&(Collection){is_copied, is_marked, keep});

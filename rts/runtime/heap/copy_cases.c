@@ -1,4 +1,5 @@
-/* The copying collector's state, and its way with arrays. copy_loop.S describes the lists of pending work. */
+/* The copying collector's state, and its way with arrays and long strings. copy_loop.S describes the lists of pending
+ * work. */
 #include "copy.h"
 
 #include <string.h>
@@ -13,12 +14,14 @@ Copier clean_copier;
 
 Node clean_copy_array(Node array)
 {
-    Word element = array[ELEMENT_DESCRIPTOR], words = clean_array_words(array);
+    Word words = clean_array_words(array);
     Node copy = memcpy(clean_copier.to.end, array, words * WORD);
     clean_copier.to.end += words;
     array[HEADER] = (Word)copy;
-    if (copy[SIZE] && element_pointer_count(element)) {
-        Pending **list = element ? &clean_copier.record_arrays : &clean_copier.runs;
+    if (copy[HEADER] == CORE(STRING) || !element_pointer_count(copy[ELEMENT_DESCRIPTOR])) {
+        clean_heap.bulk_bytes += words * WORD;
+    } else if (copy[SIZE]) {
+        Pending **list = copy[ELEMENT_DESCRIPTOR] ? &clean_copier.record_arrays : &clean_copier.runs;
         *(Pending *)array = (Pending){copy, *list, clean_copier.to.end};
         *list = (Pending *)array;
     }

@@ -18,7 +18,8 @@
 #define PENDING_NEXT WORD
 #define PENDING_END (2 * WORD)
 #define BYTE_SHIFT 3
-#define PRELOAD_BYTES 128
+#define PRELOAD_BYTES 240               /* far enough for memory's latency, and in reach of a `pld` either way */
+#define LONG_STRING_BYTES 256           /* from here on, a string is copied as an array is */
 
 #if RUN_START != NODE_BYTES
 #error "a block directly after its node must start where an array's elements do"
@@ -90,6 +91,18 @@ cons    .req r9
         ldr     first, [SCRATCH, #COPIER_RUNS]
         strd    first, \end, [node, #PENDING_NEXT]
         str     node, [SCRATCH, #COPIER_RUNS]
+.endm
+
+/* Copies the block at `header`, of a node with `second` fields. Its first word is in `first`. Changes all three. */
+.macro copy_block
+        str     free, [header]
+        subs    second, #INLINE_FIELDS
+.Lword\@:
+        stm     free!, {first}
+        ldr     first, [header, #WORD]!
+        subs    second, #1
+        bne     .Lword\@
+        stm     free!, {first}
 .endm
 
         .weak   static_characters
@@ -274,15 +287,9 @@ routine clean_copy_roots
         bls     .Lunboxed_block
         if_block_reached header, .Lshared_block, first
         str     free, [slot, #ARGUMENT_BLOCK - FIRST_FIELD]
-        str     free, [header]
         subs    count, #1
         add     count, free, count, lsl #2
-        subs    second, #2
-1:      stm     free!, {first}
-        ldr     first, [header, #WORD]!
-        subs    second, #1
-        bne     1b
-        stm     free!, {first}
+        copy_block
         add_run count
         ldr     node, [slot]
         b       .Lvisit
@@ -304,13 +311,7 @@ routine clean_copy_roots
         bne     .Lshared_block
         strb    node, [SCRATCH]
         mov     node, free
-        str     free, [header]
-        subs    second, #2
-1:      stm     free!, {first}
-        ldr     first, [header, #WORD]!
-        subs    second, #1
-        bne     1b
-        stm     free!, {first}
+        copy_block
         mov     header, node
 .Lblock_placed:                                 @ at `header`
         str     header, [slot, #ARGUMENT_BLOCK - FIRST_FIELD]
@@ -378,6 +379,8 @@ routine clean_copy_roots
 
 .Lstring:
         ldr     count, [node, #ARRAY_SIZE]
+        cmp     count, #LONG_STRING_BYTES
+        bhs     .Larray
         str     free, [slot]
         str     free, [node], #STRING_BYTES
         stm     free!, {header, count}

@@ -21,6 +21,8 @@ enum {
     /* An area that has outgrown the cache gets this many times its size more, up to CHEAP_MEMORY. */
     BONUS_FACTOR = 4,
     CHEAP_MEMORY = 5 * MB,
+    /* Copying nodes one by one costs about this many times as much as copying their bytes in bulk. */
+    NODE_COST = 4,
     /* Compacting costs about this many times as much as copying. */
     COMPACTION_COST = 3,
 };
@@ -40,15 +42,21 @@ static bool collects_always(void) { return !IS_BOARD && has_flag(FLAG_ALWAYS); }
 static bool has_zones(void) { return !IS_BOARD && state.has_zones; }
 static bool copies(void) { return !IS_BOARD && state.copies; }
 
-static Word compact_capacity(void) { return state.ceiling / (CHUNK_BYTES + WORD) * CHUNK_BYTES; }
+/* What the compactor's bits leave. */
+static Word compact_capacity(void)
+{
+    Word words = state.ceiling / WORD;
+    return (words - (words + WORD_BITS) / (WORD_BITS + 1)) * WORD;
+}
 
 /* An area in proportion to the work of a collection keeps the collector's share of the time bounded. The least area is
  * one that stays in the cache. Past that, memory is for a while cheaper than collections. */
-static Word wanted_bytes(Word taken)
+static Word wanted_bytes(Word taken, Word bulk)
 {
     Word work = taken + state.stack_bytes;
     if (is_stressed())
         return collects_always() ? 0 : work / STRESS_FRACTION;
+    work -= bulk - bulk / NODE_COST;
     uint64_t proportional = (uint64_t)work * heap_size_multiple / MULTIPLE_UNIT;
     if (proportional <= initial_heap_size / 2)
         return initial_heap_size;
@@ -57,14 +65,14 @@ static Word wanted_bytes(Word taken)
 }
 
 /* Compacting repays its cost when its area is that much larger than the one that copying has room for. */
-static bool should_copy(Word taken)
+static bool should_copy(Word taken, Word wanted)
 {
     /* Sliding leaves the oldest nodes in place, which would hide a stale pointer from -gcalways. */
     bool takes_turn = is_stressed() && !collects_always() && state.collections & 2;
     Word capacity = copy_capacity(state.ceiling);
     if (has_flag(FLAG_COMPACT) || takes_turn || taken >= capacity)
         return false;
-    return capacity - taken > least(wanted_bytes(taken), compact_capacity() - taken) / COMPACTION_COST;
+    return capacity - taken > least(wanted, compact_capacity() - taken) / COMPACTION_COST;
 }
 
 static _Noreturn void heap_full(void)
@@ -99,12 +107,14 @@ static void open_area(Word needed)
     if (!has_room_for(needed))
         heap_full();
     Word taken = range_bytes(clean_heap.survivors) + needed + SLACK, *start = clean_heap.survivors.end;
+    /* What is asked for in advance is nearly always a string or an array. */
+    Word wanted = wanted_bytes(taken, clean_heap.bulk_bytes + needed);
     if (has_zones()) {
-        state.copies = should_copy(taken);
+        state.copies = should_copy(taken, wanted);
         start = clean_arrange_zones(state.copies);
     }
     Word capacity = copies() ? copy_capacity(state.ceiling) : compact_capacity();
-    Word bytes = needed + SLACK + least(wanted_bytes(taken), capacity - taken);
+    Word bytes = needed + SLACK + least(wanted, capacity - taken);
     release_tail(start + bytes / WORD, clean_heap.area.end);
     clean_heap.area = (Range){start, start + bytes / WORD};
     clean_machine.heap = start;
@@ -172,7 +182,11 @@ Node clean_allocate(Word words)
     return clean_machine.heap - words;
 }
 
-static void empty_heap(void) { clean_heap.survivors = (Range){clean_heap.whole.start, clean_heap.whole.start}; }
+static void empty_heap(void)
+{
+    clean_heap.survivors = (Range){clean_heap.whole.start, clean_heap.whole.start};
+    clean_heap.bulk_bytes = 0;
+}
 
 static void take_memory(Range memory)
 {
@@ -185,8 +199,10 @@ void clean_open_heap(void)
     if (is_stressed() && !clean_check_graph)
         clean_fail("-gcstress is left out at -Os, and so is -gcalways");
     Word bytes = least(heap_size ? heap_size : clean_platform_heap_size(), LARGEST_HEAP);
-    if (!IS_BOARD)
+    if (!IS_BOARD) {
         heap_size = heap_size ? heap_size : bytes;
+        bytes += SLACK; /* which no live data can use */
+    }
     if (IS_BOARD || !clean_reserve_zones) {
         take_memory(clean_platform_reserve(bytes));
         state.owns_pages = true;

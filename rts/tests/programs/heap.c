@@ -94,6 +94,19 @@ static void share_static_nodes(void)
     CHECK(live_bytes() == 3 * WORD && ((Node)kept[0][FIELDS])[FIELDS] == 32 && (Node)kept[0][FIELDS + 1] == NIL);
 }
 
+/* Strings are copied in two ways, by their length. The zeros at the start would tell that an array is boxed. */
+static void keep_long_strings(void)
+{
+    enum { LONGEST = 300 };
+    static const char BYTES[LONGEST] = {[WORD] = 1, [LONGEST - 50] = 2, 3, 4, 5, 6, 7, 8, 9};
+    for (Word count = LONGEST - 50; count <= LONGEST; count++) {
+        reserve(words_for(STRING_BYTES + count));
+        kept[0] = kept[1] = make_string(BYTES, count);
+        CHECK(live_bytes() == words_for(STRING_BYTES + count) * WORD && kept[0] == kept[1]);
+        CHECK(kept[0][SIZE] == count && !memcmp(string_text(kept[0])->bytes, BYTES, count));
+    }
+}
+
 static void finalize(Word amount) { finalized += amount; }
 
 static void run_finalizers(void)
@@ -123,5 +136,6 @@ void run_test(void)
     walk_frames();
     collect_in_a_callback();
     share_static_nodes();
+    keep_long_strings();
     run_finalizers();
 }

@@ -56,6 +56,14 @@ static void stay_within_the_ceiling(void)
     CHECK(resident_bytes() < 2 << 20);
 }
 
+static void discount_bulk(void)
+{
+    enum { LIVE = 16 << 20 };
+    live_on(LIVE, 0);
+    clean_collect_for(0);
+    CHECK(range_bytes(clean_heap.area) > LIVE && range_bytes(clean_heap.area) < 2 * LIVE);
+}
+
 static void use_given_memory(void)
 {
     extern Word clean_caf_list;
@@ -85,5 +93,10 @@ void run_test(void)
     static Held held;
     list = NIL;
     hold(&held, &list, 1);
-    strcmp(global_argv[1], "given") ? stay_within_the_ceiling() : use_given_memory();
+    if (!strcmp(global_argv[1], "ceiling"))
+        stay_within_the_ceiling();
+    else if (!strcmp(global_argv[1], "bulk"))
+        discount_bulk();
+    else
+        use_given_memory();
 }
