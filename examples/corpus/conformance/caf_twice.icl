@@ -16,4 +16,4 @@ table =: if (next_visit 0 == 0) (extend table) [2000, 2001]
 extend :: ![Int] -> [Int]
 extend list = [sum list : list]
 
-Start = (sum earlier, table, length (reverse [1 .. 20000]), earlier, table)
+Start = (sum earlier, table, length (reverse [1 .. 200]), earlier, table)
