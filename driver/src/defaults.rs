@@ -80,6 +80,11 @@ impl RuntimeDefaults {
         (!definitions.is_empty()).then(|| format!(".data\n.balign 4\n{definitions}"))
     }
 
+    /// Whether a flag says how to print the result.
+    pub fn asks_for_result(&self) -> bool {
+        self.basic_values || self.sc
+    }
+
     pub fn flags(&self) -> u32 {
         let flags = [
             (self.basic_values, BASIC_VALUES_ONLY),

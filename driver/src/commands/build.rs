@@ -87,6 +87,9 @@ impl Build {
         if let Some(project) = found.as_mut().filter(|_| self.board.is_none()) {
             project.options.append(&mut project.linux_options);
         }
+        if let Some(project) = found.as_mut().filter(|_| self.runtime.asks_for_result()) {
+            project.print_result();
+        }
         Ok(found)
     }
 

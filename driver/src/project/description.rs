@@ -21,6 +21,9 @@ const STACK_MARGIN: u64 = 4;
 /// The optimiser may double the live data.
 const HEAP_MARGIN: u64 = 2;
 
+pub const NO_RESULT: &str = "--nr";
+pub const NO_PROFILERS: &str = "upstream's profilers are not supported";
+
 #[derive(Default)]
 pub struct Project {
     pub file: PathBuf,
@@ -50,6 +53,11 @@ impl Project {
             self.options.extend(options.iter().map(OsString::from));
         }
         Ok(())
+    }
+
+    /// As in clm, no later option undoes `-nr`, so the user could not otherwise win.
+    pub fn print_result(&mut self) {
+        self.options.retain(|option| option != NO_RESULT);
     }
 
     pub fn report_time(&mut self, setting: &Setting) -> Result<()> {

@@ -4,7 +4,7 @@ use std::path::{self, Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::description::Project;
+use super::description::{NO_PROFILERS, NO_RESULT, Project};
 use super::rule;
 use super::setting::Setting;
 
@@ -122,7 +122,7 @@ fn add_option(project: &mut Project, option: &Setting, folder: &Path) -> Result<
         "heap" => project.need_heap(option)?,
         "stack" => project.need_stack(option)?,
         "print_time" => project.report_time(option)?,
-        "print_result" => project.add_if(option, false, &["--nr"])?,
+        "print_result" => project.add_if(option, false, &[NO_RESULT])?,
         "print_constructors" => project.add_if(option, false, &["-b"])?,
         "check_indices" => project.add_if(option, false, &["--no-index-checks"])?,
         "generate_descriptors" => project.add_if(option, true, &["--desc"])?,
@@ -135,7 +135,7 @@ fn add_option(project: &mut Project, option: &Setting, folder: &Path) -> Result<
         "profiling" => match option.value.as_str() {
             "NoProfiling" => {}
             "StackTracing" => project.add("-g"),
-            _ => option.warn("upstream's profilers are not supported"),
+            _ => option.warn(NO_PROFILERS),
         },
         "link" => {
             for Setting { value, .. } in option.items() {

@@ -8,7 +8,7 @@ use std::path::{self, Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::description::Project;
+use super::description::{NO_PROFILERS, NO_RESULT, Project};
 use super::setting::Setting;
 use crate::clean::{Installation, ModuleOptions};
 
@@ -20,7 +20,6 @@ const SEPARATORS: [char; 4] = ['\\', '/', '*', ':'];
 /// Every program searches this library, which is all that the environment of that name has.
 const STANDARD: &str = "StdEnv";
 
-const NO_PROFILERS: &str = "upstream's profilers are not supported";
 const NO_DYNAMIC_LINKER: &str = "there is no dynamic linker, so dynamics stay within the program";
 
 pub fn read(file: &Path) -> Result<Project> {
@@ -115,8 +114,8 @@ impl Reader {
             "Output" => project.add(setting.choice(&[
                 ("ShowConstructors", "--sc"),
                 ("BasicValuesOnly", "-b"),
-                ("NoReturnType", "--nr"),
-                ("NoConsole", "--nr"),
+                ("NoReturnType", NO_RESULT),
+                ("NoConsole", NO_RESULT),
             ])?),
             "LinkMethod" if setting.choice(&[("Static", false), ("Eager", true), ("Dynamic", true)])? => {
                 ["--dynamics", "--desc", "--exl"].into_iter().for_each(|option| project.add(option));

@@ -95,6 +95,7 @@ fn the_command_line_wins() {
     let sandbox = sandbox();
     edit(&sandbox, &[("ShowConstructors", "NoConsole"), ("ShowExecutionTime:\tFalse", "ShowExecutionTime:\tTrue")]);
     tool(&sandbox, "run app/app.prj").assert().success().stdout("").stderr(contains("Total:"));
+    prints(&mut tool(&sandbox, "run app/app.prj -sc -nt"), 1);
     sandbox.take_log("cocl.log");
     edit(&sandbox, &[("ShowExecutionTime:\tFalse", "ShowExecutionTime:\tTrue")]);
     sandbox.write("mine/Lib.icl", library("Lib", 2));
