@@ -9,12 +9,20 @@ use crate::report;
 /// How GNU ld and gold, and lld, begin the name of what they miss.
 const MISSING_LIBRARY: [&str; 2] = ["cannot find -l", "unable to find library -l"];
 const MISSING_SYMBOL: [&str; 2] = ["undefined reference to ", "undefined symbol: "];
+/// What GNU ld says after the name of an archive, and of a shared library, for another processor.
+const FOREIGN_FILE: [&str; 2] = [": error adding symbols: file ", ": file not recognized: file format"];
 const MOST_NAMES: usize = 4;
 const MOST_LINES: usize = 12;
 
 /// `left_out` has the reasons for the C parts that the link went without.
 pub fn explain(program: &str, failure: &Error, left_out: Vec<Error>) -> Error {
     let said = format!("{failure:#}");
+    if let Some(file) = foreign_file(&said) {
+        return anyhow!(
+            "cannot link {program}: {file} is not a library for 32-bit ARM\n\
+             help: build it with the cross compiler, or take it from its :armhf package"
+        );
+    }
     let libraries = names_after(&said, MISSING_LIBRARY);
     if let Some(first) = libraries.first() {
         return anyhow!(
@@ -36,6 +44,11 @@ pub fn explain(program: &str, failure: &Error, left_out: Vec<Error>) -> Error {
     report::combine(
         left_out.into_iter().chain([anyhow!("cannot link {program}: undefined reference to {symbols}{help}")]),
     )
+}
+
+fn foreign_file(text: &str) -> Option<&str> {
+    let (before, _) = text.lines().find_map(|line| FOREIGN_FILE.iter().find_map(|phrase| line.split_once(phrase)))?;
+    before.rsplit(": ").next()
 }
 
 /// Each once, in the order of the text.

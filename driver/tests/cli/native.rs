@@ -76,6 +76,18 @@ fn an_imported_library_goes_to_the_linker() {
     prints(&mut sandbox.tool("run main"), 1);
 }
 
+#[test]
+fn a_library_for_the_host_is_named_as_such() {
+    let sandbox = Sandbox::with("main.abc", main_with(".implib \"-lpart\"\n", "", CALL));
+    sandbox.write("part.c", c_part("1"));
+    shell(
+        &sandbox,
+        "cc -c part.c && ar rcs libpart.a part.o && mkdir shared && cc -shared part.c -o shared/libpart.so",
+    );
+    refuses(&mut sandbox.tool("run main --link libpart.a"), &["libpart.a is not a library for 32-bit ARM"]);
+    refuses(&mut sandbox.tool("run main -L shared"), &["main: shared/libpart.so is not a library for 32-bit ARM"]);
+}
+
 /// Makes a library whose `answer` gives this number. Its name says whether it is shared.
 fn make_library(sandbox: &Sandbox, path: &str, answer: i32) {
     sandbox.write("library.c", c_part(&answer.to_string()));
