@@ -70,6 +70,15 @@ impl<'m> Meaning<'m> {
         Meaning { function, role }
     }
 
+    /// For a local label that is a letter and a name, without a number. That of a CAF declares no name.
+    fn of_data(label: &'m str, declared_name: &str) -> Option<Meaning<'m>> {
+        let function = match declared_name {
+            "" => label.strip_prefix('v'),
+            _ => label.strip_prefix(['d', 'k', 'r']).filter(|&rest| rest == declared_name),
+        };
+        function.filter(|name| !name.is_empty()).map(|function| Meaning { function, role: DATA_ROLE })
+    }
+
     fn of(label: &'m str, module: &str) -> Meaning<'m> {
         let after_module = |start| label.strip_prefix(start)?.strip_prefix(module)?.strip_prefix('_');
         let with_role = |text: &'m str| {
@@ -114,8 +123,9 @@ impl<'m> Outline<'m> {
         // An `.o` starts an entry, unless it gives the results of a call.
         let (mut after_call, mut at_entry, mut label_before) = (false, false, None);
         for line in abc.lines().iter() {
-            let mut define = |label: Label, name: Option<&'m str>, is_entry| {
-                let meaning = Meaning::of(abc.name(label), module);
+            let mut define = |label: Label, name: Option<&'m str>, is_entry: bool| {
+                let data = name.filter(|_| !is_entry).and_then(|name| Meaning::of_data(abc.name(label), name));
+                let meaning = data.unwrap_or_else(|| Meaning::of(abc.name(label), module));
                 let name = name.filter(|name| is_number(meaning.function) && is_printable(name) && !is_number(name));
                 outline.numbered.extend(name.map(|name| (meaning.function, name)));
                 outline.definitions.push(Definition { line: line.number, meaning, is_entry });

@@ -92,6 +92,15 @@ struct Walk<'a> {
     claims: Option<Claims>,
 }
 
+/// That of the first code with an origin, in a block or just after it. Code without one would else count as part of
+/// whichever block is put before it.
+fn first_origin(function: &Function, block: Block) -> Origin {
+    let blocks = [Some(block), function[block].exit.targets.first().copied()].into_iter().flatten();
+    let origins =
+        |block: Block| function[block].insts.iter().map(|inst| inst.origin).chain([function[block].exit.origin]);
+    blocks.flat_map(origins).find(|origin| origin.line != 0).unwrap_or_default()
+}
+
 impl Walk<'_> {
     fn block(&mut self, block: Block) {
         let Emitter { function, liveness, .. } = self.emitter;
@@ -102,7 +111,7 @@ impl Walk<'_> {
         }
         let floor = liveness.blocks[block].in_loop.map_or(0, |index| self.floors[index]);
         self.emitter.allocator.enter(block, state, floor);
-        self.emitter.allocator.code.origin = Origin::default();
+        self.emitter.allocator.code.origin = first_origin(function, block);
         self.claims.iter_mut().for_each(|claims| claims.note_start(block, &self.emitter.allocator));
         for inst in &function[block].insts {
             self.emitter.allocator.code.come_from(inst.origin);

@@ -112,6 +112,7 @@ fn insert(function: &mut Function, block: Block, checks: &[Check]) {
         while let Some((_, inst)) = insts.next_if(|&(at, _)| at < position) {
             code.push(inst);
         }
+        code.origin = insts.peek().map(|(_, next)| next.origin).unwrap_or_default();
         if words <= HEAP_SLACK_WORDS {
             code.effect(Op::CheckHeap, &[]);
         } else {

@@ -10,7 +10,7 @@
 use super::clean::clean;
 use super::context::Context;
 use super::speculate::Template;
-use super::splice::{append_returning_to, cut_at};
+use super::splice::{append_returning_to, cut_at, note_inlined};
 use crate::abi::node;
 use crate::analysis::uses;
 use crate::ir::*;
@@ -91,6 +91,7 @@ fn run_if_ready(symbols: &Symbols, function: &mut Function, site: &Site) {
         unreachable!("a site builds a thunk")
     };
     let entry = append_returning_to(symbols, function, &site.template.function, rest);
+    note_inlined(symbols, function, entry, allocation.origin);
     for inst in function.blocks.values_mut().skip(entry.index()).flat_map(|block| &mut block.insts) {
         if inst.op == Op::Evaluate {
             inst.op = Op::Load(Field::HEADER);

@@ -7,7 +7,7 @@
 use super::clean::clean;
 use super::context::Context;
 use super::cost::{call_size, size};
-use super::splice::{append_returning_to, cut_at};
+use super::splice::{append_returning_to, cut_at, note_inlined};
 use crate::ir::*;
 
 /// How large a function may grow by inlining.
@@ -111,11 +111,13 @@ impl<'a> Inliner<'a> {
 
 /// Replaces the call at a position, or the tail call if that is past the instructions, by a copy of a body.
 fn splice(symbols: &Symbols, function: &mut Function, block: Block, position: usize, body: &Function) {
+    let origin = function[block].insts.get(position).map_or(function[block].exit.origin, |call| call.origin);
     let (entry, args) = if position == function[block].insts.len() {
         (function.append(body), function[block].exit.args.clone())
     } else {
         let (call, continuation) = cut_at(function, block, position);
         (append_returning_to(symbols, function, body, continuation), call.args)
     };
+    note_inlined(symbols, function, entry, origin);
     function[block].exit = Exit::jump(entry, &args);
 }

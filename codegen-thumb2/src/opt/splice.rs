@@ -22,6 +22,15 @@ pub fn append_returning_to(symbols: &Symbols, function: &mut Function, body: &Fu
     entry
 }
 
+/// For debug information: the blocks from `entry` on, which are the last, stand in place of a call.
+pub fn note_inlined(symbols: &Symbols, function: &mut Function, entry: Block, call: Origin) {
+    symbols.inlinings.record(call, function.blocks.values_mut().skip(entry.index()).flat_map(origins));
+}
+
+fn origins(block: &mut BlockData) -> impl Iterator<Item = &mut Origin> {
+    block.insts.iter_mut().map(|inst| &mut inst.origin).chain([&mut block.exit.origin])
+}
+
 /// If the block leaves the function with results, makes it pass them to `continuation` instead.
 fn return_to(symbols: &Symbols, code: &mut Builder, continuation: Block) {
     let exit = code.function[code.block].exit.clone();
