@@ -1,7 +1,7 @@
-//! The tables with which a program prints its own backtrace. `rts/runtime/debug/backtrace.c` describes and reads them.
+//! The tables with which a program unwinds its own stack. `rts/runtime/debug/unwind.h` describes and reads them.
 //!
-//! They repeat what a linked program's unwind information and symbols say, so the program is linked twice. The tables
-//! come after the code, which therefore stays where it was.
+//! They repeat what a linked program's unwind information and symbols say, so the program is linked again until
+//! they describe the result.
 
 use std::collections::BTreeMap;
 

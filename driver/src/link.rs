@@ -6,14 +6,13 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, ensure};
-use clean_thumb_rts as rts;
+use anyhow::Result;
+use clean_thumb_rts::{self as rts, Addon};
 use codegen_thumb2::abi::frame_map::{INDEX_BOUNDS, INDEX_SECTION};
 
-use crate::backtrace::Tables;
+use crate::addons::Addons;
 use crate::cache::{Cache, Job};
 use crate::defaults::RuntimeDefaults;
-use crate::executable::Executable;
 use crate::native::NativeParts;
 use crate::output::{self, Mode};
 use crate::target::{self, Target};
@@ -29,6 +28,7 @@ pub struct Link<'a> {
     pub is_static: bool,
     /// Whether size matters so little that the runtime brings its checks and its quicker ways.
     pub checks_collector: bool,
+    pub addons: Vec<Addon>,
     pub defaults: &'a RuntimeDefaults,
     /// For a board.
     pub script: Option<String>,
@@ -46,7 +46,9 @@ impl Link<'_> {
         let inputs = (&self.object, &files, &libraries, &options);
         let defaults = self.defaults.assembly();
         let runtime = runtime::archive(target, cache)?;
-        let recipe = (&target.gcc, target::arguments(&gcc), inputs, &defaults, &runtime, &self.script);
+        let with_archive = |&addon: &Addon| Ok((addon, runtime::addon(addon, target, cache)?));
+        let addons: Vec<_> = self.addons.iter().map(with_archive).collect::<Result<_>>()?;
+        let recipe = (&target.gcc, target::arguments(&gcc), inputs, &defaults, &runtime, &addons, &self.script);
         // The runtime is part of this executable, so that is the tool whose version counts.
         let job = Job { file_name: self.name.as_ref(), tool: &env::current_exe()?, recipe };
         // The linker does not say where it sought a library in vain, or all that an option or an archive made it read.
@@ -70,7 +72,7 @@ impl Link<'_> {
             }
             // `--trace` lists the files that the linker reads, the system's libraries among them.
             gcc.arg(&runtime).args(rts::LINK_FLAGS).args(["-Wl,--trace", "-o"]).arg(executable);
-            match if target.debuggable { link_with_backtrace(gcc, executable) } else { target::execute(&mut gcc) } {
+            match (Addons { archives: &addons, runtime: &runtime, executable }).link(gcc) {
                 Ok(trace) => {
                     left_out.iter().for_each(|reason| report::warn(format!("{reason:#}")));
                     let traced = trace.split(|&byte| byte == b'\n').map(|line| PathBuf::from(OsStr::from_bytes(line)));
@@ -88,22 +90,6 @@ impl Link<'_> {
 fn index_bounds_script() -> String {
     let [start, end] = INDEX_BOUNDS;
     format!("{start} = ADDR({INDEX_SECTION});\n{end} = ADDR({INDEX_SECTION}) + SIZEOF({INDEX_SECTION});\n")
-}
-
-/// Links with empty tables, and again with those that describe the result.
-fn link_with_backtrace(mut gcc: Command, executable: &Path) -> Result<Vec<u8>> {
-    let tables_file = executable.with_added_extension("tables.s");
-    gcc.args(["-Os", rts::BACKTRACE_LINK_FLAG]).arg(&tables_file);
-    add_input(&mut gcc, &executable.with_added_extension("backtrace.c"), rts::BACKTRACE_C.as_bytes())?;
-    let mut link = |tables: &Tables| -> Result<_> {
-        output::write(&tables_file, tables.assembly().as_bytes(), Mode::Data)?;
-        let trace = target::execute(&mut gcc)?;
-        Ok((trace, Tables::of(&Executable::parse(&output::read(executable)?)?)?))
-    };
-    let (_, tables) = link(&Tables::default())?;
-    let (trace, final_tables) = link(&tables)?;
-    ensure!(tables == final_tables, "the backtrace's tables moved the code that they describe");
-    Ok(trace)
 }
 
 /// The whole runtime as one relocatable object, which is how clm expects it.

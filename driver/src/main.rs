@@ -1,6 +1,7 @@
 //! The `clean-thumb` command: finds modules, runs the Clean compiler, generates code, links and runs.
 
 mod abc;
+mod addons;
 mod backtrace;
 mod board;
 mod cache;
@@ -18,6 +19,7 @@ mod native;
 mod objects;
 mod options;
 mod output;
+mod profile;
 mod program;
 mod project;
 mod report;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::Result;
-use clean_thumb_rts::{self as rts, Variant};
+use clean_thumb_rts::{self as rts, Addon, Variant};
 use rayon::prelude::*;
 
 use crate::cache::{Cache, Job};
@@ -23,12 +23,20 @@ pub fn archive(target: &Target, cache: &Cache) -> Result<PathBuf> {
             return output::write(archive, rts::LINUX_ARCHIVE, Mode::Data).map(|()| Vec::new());
         }
         report::status(format!("compiling the runtime for {}", target.variant.cpu.name));
-        Ok([compile(target, archive)?, vec![target.gcc.clone()]].concat())
+        compile(target, archive, |source| target.variant.compiles(source))
     })
 }
 
-/// Gives the system's headers that were read.
-fn compile(target: &Target, archive: &Path) -> Result<Vec<PathBuf>> {
+/// An archive with the addon, in the cache.
+pub fn addon(addon: Addon, target: &Target, cache: &Cache) -> Result<PathBuf> {
+    let recipe = (&target.gcc, &target.variant, addon);
+    cache.get(Job { file_name: "addon.a".as_ref(), tool: &env::current_exe()?, recipe }, |archive| {
+        compile(target, archive, |source| addon.sources().contains(&source))
+    })
+}
+
+/// Gives gcc, and the system's headers that it read.
+fn compile(target: &Target, archive: &Path, is_wanted: impl Fn(&str) -> bool + Sync) -> Result<Vec<PathBuf>> {
     let folder = archive.with_file_name("runtime");
     for (name, text) in rts::SOURCES {
         let path = folder.join(name);
@@ -43,10 +51,11 @@ fn compile(target: &Target, archive: &Path) -> Result<Vec<PathBuf>> {
         target::execute(gcc.args(["-MD", "-MT", "", "-MF"]).arg(&rule))?;
         Ok((object, prerequisites(&output::read(&rule)?)))
     };
-    let sources = rts::SOURCES.par_iter().filter(|source| target.variant.compiles(source.0));
+    let sources = rts::SOURCES.par_iter().filter(|source| is_wanted(source.0));
     let (objects, headers): (Vec<_>, Vec<_>) = sources.map(compile).collect::<Result<_>>()?;
     target::execute(target.binary_tool("ar")?.current_dir(&folder).arg("qcs").arg(archive).args(objects))?;
-    Ok(Vec::from_iter(headers.into_iter().flatten().filter(|path| path.is_absolute()).collect::<BTreeSet<_>>()))
+    let headers: BTreeSet<_> = headers.into_iter().flatten().filter(|path| path.is_absolute()).collect();
+    Ok(headers.into_iter().chain([target.gcc.clone()]).collect())
 }
 
 /// The files after the colon of the make rule that gcc writes for a nameless target.

@@ -145,11 +145,16 @@ impl Toolchain {
 fn builds(sandbox: &Sandbox, linker: &str) {
     sandbox.write("gcc", format!("#!/bin/sh\nexec {GCC} \"$@\" -B. -fuse-ld={linker}\n"));
     sandbox.command("chmod").args(["+x", "gcc"]).assert().success();
-    let mut build = sandbox.tool("build -o program -I");
-    build.arg(project("examples/base")).arg(abc_of(&collecting_program())).env("CLEAN_THUMB_CC", sandbox.path("gcc"));
-    build.assert().success();
-    assert!(index_is_sorted(&sandbox.read("program")));
-    prints_what_is_expected(sandbox, &collecting_program());
+    for debugging in ["", "-g"] {
+        let mut build = sandbox.tool(&format!("build {debugging} -o program -I"));
+        build
+            .arg(project("examples/base"))
+            .arg(abc_of(&collecting_program()))
+            .env("CLEAN_THUMB_CC", sandbox.path("gcc"));
+        build.assert().success();
+        assert!(index_is_sorted(&sandbox.read("program")));
+        prints_what_is_expected(sandbox, &collecting_program());
+    }
 }
 
 fn index_is_sorted(executable: &[u8]) -> bool {

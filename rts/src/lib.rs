@@ -3,11 +3,13 @@
 //! A program is linked from its objects, among them the compiled [`SYSTEM_ABC`], followed by an archive and
 //! [`LINK_FLAGS`]. The archive defines `main`.
 
+mod addon;
 mod corrections;
 mod libraries;
 mod roots;
 mod variant;
 
+pub use addon::{Addon, PROFILE_VARIABLE};
 pub use corrections::correct;
 pub use libraries::{REPLACEMENTS, Replacement, SUPPLIED_OBJECTS};
 pub use roots::ROOTS;
@@ -46,7 +48,3 @@ pub const COPYING_LINK_FLAG: &str = "-Wl,--undefined=clean_reserve_zones";
 
 /// For gcc: brings in the quick printing of Reals, if the program prints any.
 pub const SPEED_LINK_FLAG: &str = "-Wl,--undefined=clean_has_quick_reals";
-
-/// C that prints a backtrace when the program fails. It needs [`BACKTRACE_LINK_FLAG`] and the tables that it describes.
-pub const BACKTRACE_C: &str = include_str!("../runtime/debug/backtrace.c");
-pub const BACKTRACE_LINK_FLAG: &str = "-Wl,--wrap=exit";

@@ -3,11 +3,13 @@
 use codegen_thumb2::cpu::Cpu;
 
 /// The C files that are built for speed on Linux. All else is built for size.
-const HOT_FILES: [&str; 7] = [
+const HOT_FILES: [&str; 9] = [
     "heap/roots.c",
     "heap/walk.c",
     "io/read.c",
     "io/write.c",
+    "profile/heap.c",
+    "profile/time.c",
     "text/real_format.c",
     "text/real_parse.c",
     "text/wide.c",
@@ -72,7 +74,8 @@ impl Variant {
     pub fn compiles(&self, source: &str) -> bool {
         let (is_linux, console) = (!self.cpu.is_microcontroller(), self.board.as_ref());
         let is_wanted = match source {
-            "debug/backtrace.c" => false,
+            // These are the addons.
+            _ if source.starts_with("debug/") || source.starts_with("profile/") => false,
             "main.c" | "exit.c" => !self.is_library,
             "heap/copy.c" | "heap/stress.c" | "heap/zones.c" => is_linux,
             "library/linux.c" => self.is_library && is_linux,

@@ -5,7 +5,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueHint};
-use clean_thumb_rts::{SYSTEM_ABC, Variant};
+use clean_thumb_rts::{Addon, SYSTEM_ABC, Variant};
 use codegen_thumb2::Options;
 use rayon::prelude::*;
 
@@ -19,6 +19,7 @@ use crate::link::Link;
 use crate::native::{NativeBuilder, NativeOptions};
 use crate::options::CodeOptions;
 use crate::output::{self, Mode};
+use crate::profile;
 use crate::program::{Extent, Program, ProgramOptions};
 use crate::project::{self, Project};
 use crate::static_library::{self, Library};
@@ -36,6 +37,9 @@ pub struct Build {
     /// Write the executable to FILE, or a library if it ends in .a [default: the main module's name for `build`, none for `run`]
     #[arg(short, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub output: Option<PathBuf>,
+    /// Find where the time or the memory goes. `run` reports it; what `build` makes leaves a file for `clean-thumb profile`
+    #[arg(long, value_name = "WHAT")]
+    pub profile: Option<profile::Kind>,
     /// Only compile the main module, or all modules, into the cache [clm's -c, -ABC and -O, or -PABC and -PO]
     #[arg(long, value_name = "MODULES", hide_short_help = true)]
     pub compile_only: Option<Extent>,
@@ -111,13 +115,33 @@ impl Build {
         Program::compile(&self.program, extent, shipped, cache)
     }
 
+    /// A profile takes its names and its rules for unwinding from debug information.
+    fn generator(&self) -> Options {
+        let options = self.code.generator();
+        Options { annotate: options.annotate || self.profile.is_some(), ..options }
+    }
+
+    fn addons(&self) -> Vec<Addon> {
+        let backtrace = self.code.generator().annotate.then_some(Addon::Backtrace);
+        backtrace.into_iter().chain(self.profile.map(profile::Kind::addon)).collect()
+    }
+
+    fn refuse_profile(&self, of_what: &str) -> Result<()> {
+        ensure!(
+            self.profile.is_none(),
+            "{of_what} cannot be profiled\nhelp: profile the same code as a program for Linux, with a Start function"
+        );
+        Ok(())
+    }
+
     fn target(&self) -> Result<Target> {
-        let options = Options { for_library: self.library_path().is_some(), ..self.code.generator() };
+        let options = Options { for_library: self.library_path().is_some(), ..self.generator() };
         let find = |name| Board::find(name)?.adapted_to(&self.native.files());
         Target::find(&options, self.board.as_deref().map(find).transpose()?)
     }
 
     fn make_library(&self, path: &Path) -> Result<()> {
+        self.refuse_profile("a library")?;
         let (cache, mut target) = (Cache::open()?, self.target()?);
         target.variant.fixed_flags = Some(self.runtime.flags());
         let program = self.program(Extent::All, &cache)?;
@@ -130,6 +154,9 @@ impl Build {
 
     pub fn make(&self) -> Result<Built> {
         ensure!(self.library_path().is_none(), "a library cannot be run\nhelp: make it with `clean-thumb build`");
+        if self.board.is_some() {
+            self.refuse_profile("a program for a board")?;
+        }
         let cache = Cache::open()?;
         let mut target = self.target()?;
         let program = self.program(Extent::All, &cache)?;
@@ -141,6 +168,7 @@ impl Build {
                  help: for C to call its foreign exports, make a library with `-o libNAME.a`",
                 program.name()
             );
+            self.refuse_profile("a program whose `main` is in C")?;
             target.variant.is_library = true;
         }
         let library_folders = native.library_folders();
@@ -152,6 +180,7 @@ impl Build {
             native,
             is_static: self.is_static,
             checks_collector: plan.is_none() && self.code.keeps_collector_checks(),
+            addons: self.addons(),
             defaults: &self.runtime,
             script: plan.as_ref().map(Plan::linker_script),
         };
@@ -181,7 +210,7 @@ impl Build {
     }
 
     /// Fails if the path is that of an input.
-    fn protect(&self, program: &Program, path: &Path) -> Result<()> {
+    pub fn protect(&self, program: &Program, path: &Path) -> Result<()> {
         let files = [program.files(), self.native.files()].concat();
         let project = self.project.iter().map(|project| &project.file);
         output::protect(files.iter().chain(&self.board).chain(project).map(PathBuf::as_path), path)
@@ -193,7 +222,9 @@ impl Build {
         let paths: Vec<_> =
             main.iter().cloned().chain(program.modules.iter().map(|module| module.abc.clone())).collect();
         let (file_name, system) = (format!("{}.o", program.name()), self.system_module(cache)?);
-        let job = Job { file_name: file_name.as_ref(), tool: &env::current_exe()?, recipe: (&paths, &self.code, cpu) };
+        let options = Options { cpu, for_library, ..self.generator() };
+        let recipe = (&paths, &self.code, cpu, options.annotate);
+        let job = Job { file_name: file_name.as_ref(), tool: &env::current_exe()?, recipe };
         if self.code.asks_for_dumps() {
             cache.forget(&job)?;
         }
@@ -201,7 +232,7 @@ impl Build {
             report::status(format!("generating code for {} modules", paths.len()));
             let mut files = report::all(program.modules.par_iter().map(|module| module.read()).collect())?;
             files.splice(..0, main.as_deref().map(AbcFile::read).transpose()?);
-            let image = generate::program(files, system, &Options { cpu, for_library, ..self.code.generator() })?;
+            let image = generate::program(files, system, &options)?;
             output::write(object, &Format::Elf.encode(&image), Mode::Data)?;
             Ok(paths.clone())
         })
@@ -210,7 +241,7 @@ impl Build {
     /// For a debugger's sake, its text is put in the cache.
     fn system_module(&self, cache: &Cache) -> Result<AbcFile> {
         let mut system = AbcFile::system();
-        if self.code.generator().annotate {
+        if self.generator().annotate {
             system.path = Some(cache.file(&format!("{SYSTEM_MODULE}.abc"), SYSTEM_ABC.as_bytes())?);
         }
         Ok(system)

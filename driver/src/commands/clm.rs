@@ -28,7 +28,10 @@ const OTHER_FLAGS: [(&[&str], Meaning); 12] = [
     (&["tst"], Ours("-g")),
     (&["mv", "ms", "ns", "no-opt-link", "npt", "npg", "npm", "con", "no-redirect-stderr"], Nothing),
     (&["S", "PS"], Refused("a build leaves no assembly\nhelp: `clean-thumb compile -S FILE.abc` writes it")),
-    (&["pt", "pg", "pm"], Refused("upstream's profilers are not supported")),
+    (
+        &["pt", "pg", "pm"],
+        Refused("upstream's profilers are not supported\nhelp: use `--profile time` or `--profile heap`"),
+    ),
     (&["pic"], Refused("position-independent code is not supported")),
     (&["e", "E"], Refused("shared libraries cannot be written in Clean")),
     (&["sl"], Refused("link option files are not read\nhelp: give the options with `--ldflags`")),

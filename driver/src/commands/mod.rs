@@ -5,6 +5,7 @@ mod cg;
 mod clm;
 mod compile;
 mod completions;
+mod profile;
 mod run;
 mod size;
 mod toolchain;
@@ -36,6 +37,8 @@ enum Cli {
     Compile(compile::Compile),
     /// Show the bytes of an executable by module and function
     Size(size::Size),
+    /// Report on the file that an executable built with --profile has left
+    Profile(profile::Profile),
     /// Write cg, _startup.o and _system.o, for use with clm
     Toolchain(toolchain::Toolchain),
     /// Compile one module, with the arguments of upstream's code generator
@@ -58,6 +61,7 @@ impl Cli {
             Self::Run(command) => command.execute(),
             Self::Compile(command) => command.execute(),
             Self::Size(command) => command.execute(),
+            Self::Profile(command) => command.execute(),
             Self::Toolchain(command) => command.execute(),
             Self::Cg(command) => command.execute(),
             Self::Completions(command) => command.execute(),

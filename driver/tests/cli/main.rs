@@ -12,6 +12,7 @@ mod files;
 mod graph_copy;
 mod modules;
 mod native;
+mod profiling;
 mod projects;
 mod runtime;
 mod safety;

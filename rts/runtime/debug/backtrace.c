@@ -2,8 +2,8 @@
  *
  * Only a program with debug information is linked with this file, with --wrap=exit and with the two tables.
  */
-#include <stdbool.h>
-#include <stdint.h>
+#include "unwind.h"
+
 #include <stdio.h>
 #include <string.h>
 #ifdef __linux__
@@ -11,57 +11,12 @@
 #include <ucontext.h>
 #endif
 
-enum { SP = 13, LR, PC, REGISTERS, THUMB_BIT = 1 };
 enum { MOST_LINES = 32, MOST_FRAMES = 1024 };
 
-typedef struct {
-    uintptr_t registers[REGISTERS];
-} Frame;
-
-/* The frame ends `depth` bytes above the register `base`. Each of the caller's registers is at an even offset from that
- * end, or else in the register whose number is half of its place. */
-typedef struct {
-    int32_t base, depth, places[REGISTERS];
-} Rule;
-
-/* Sorted by address. Each value, or null, holds up to the next row. */
-typedef struct {
-    uint32_t count;
-    struct {
-        uintptr_t address;
-        const void *value;
-    } rows[];
-} Table;
-
-extern const Table clean_unwind_rules, clean_function_names;
+/* A board has more than one stack. */
+static const Range ANYWHERE = {NULL, (Word *)UINTPTR_MAX};
 
 _Noreturn void __real_exit(int status);
-
-static const void *look_up(const Table *table, uintptr_t address)
-{
-    uint32_t low = 0, high = table->count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (table->rows[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low ? table->rows[low - 1].value : NULL;
-}
-
-/* Leaves the caller's pc within its call. */
-static void unwind(Frame *frame, const Rule *rule)
-{
-    Frame callee = *frame;
-    uintptr_t end = callee.registers[rule->base] + rule->depth;
-    for (int number = 0; number < REGISTERS; number++) {
-        int32_t place = rule->places[number];
-        frame->registers[number] = place % 2 ? callee.registers[place / 2] : *(uintptr_t *)(end + place);
-    }
-    frame->registers[SP] = end;
-    frame->registers[PC] = (frame->registers[PC] & ~THUMB_BIT) - 1;
-}
 
 #ifdef __linux__
 /* A stack overflow is reported from a signal handler, whose frame ends at the kernel's siginfo and context. */
@@ -84,7 +39,7 @@ static int leave_handler(Frame *frame)
     if (!clean_leave_fault(frame->registers))
         return 0;
     if (!look_up(&clean_unwind_rules, frame->registers[PC]))
-        frame->registers[PC] = (frame->registers[LR] & ~THUMB_BIT) - 1;
+        frame->registers[PC] = within_call(frame->registers[LR]);
     return 1;
 }
 #endif
@@ -99,9 +54,8 @@ static void print_backtrace(Frame *frame)
             fputs("\n", stderr);
         }
         const Rule *rule = look_up(&clean_unwind_rules, frame->registers[PC]);
-        if (rule)
-            unwind(frame, rule);
-        else if (!leave_handler(frame))
+        Frame callee = *frame;
+        if (rule ? !unwind(&callee, rule, ANYWHERE, frame) : !leave_handler(frame))
             return;
     }
 }

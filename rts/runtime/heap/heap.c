@@ -1,5 +1,6 @@
 /* The heap's policy: which collector runs, and how much may be allocated before it runs again. */
 #include "heap.h"
+#include "census.h"
 #include "compact.h"
 #include "exit.h"
 #include "finalizers.h"
@@ -40,6 +41,7 @@ static struct {
 static bool is_stressed(void) { return !IS_BOARD && has_flag(FLAG_STRESS); }
 static bool collects_always(void) { return !IS_BOARD && has_flag(FLAG_ALWAYS); }
 static bool has_zones(void) { return !IS_BOARD && state.has_zones; }
+static bool is_profiled(void) { return !IS_BOARD && clean_take_census; }
 static bool copies(void) { return !IS_BOARD && state.copies; }
 
 /* What the compactor's bits leave. */
@@ -109,6 +111,8 @@ static void open_area(Word needed)
     Word taken = range_bytes(clean_heap.survivors) + needed + SLACK, *start = clean_heap.survivors.end;
     /* What is asked for in advance is nearly always a string or an array. */
     Word wanted = wanted_bytes(taken, clean_heap.bulk_bytes + needed);
+    if (is_profiled())
+        wanted = least(wanted, clean_bytes_until_census());
     if (has_zones()) {
         state.copies = should_copy(taken, wanted);
         start = clean_arrange_zones(state.copies);
@@ -125,9 +129,12 @@ static void open_area(Word needed)
 
 static void collect(void)
 {
+    Range allocated = {clean_heap.area.start, clean_machine.heap};
     if (has_zones() && !copies())
         clean_note_compaction();
     state.stack_bytes = copies() ? clean_copy_to_other_zone() : clean_compact();
+    if (is_profiled())
+        clean_take_census(range_bytes(allocated), state.stack_bytes);
     if (has_flag(FLAG_REPORT_HEAP))
         clean_report("Heap use after %s: %u bytes\n", copies() ? "copying" : "compacting",
                      range_bytes(clean_heap.survivors));
