@@ -68,7 +68,9 @@ fn tails(code: &Code) -> Vec<Tail<'_>> {
 
 fn share_tails(code: &mut Code) {
     // By where control goes next, and an item: the position of the first such item.
-    let (mut known, mut cuts): (FxHashMap<(Next, &Item), usize>, Vec<(Range<usize>, usize)>) = Default::default();
+    let mut known: FxHashMap<(Next, &Item), usize> = FxHashMap::default();
+    // The items that go, and the position of those that stand in for them.
+    let mut cuts: Vec<(Range<usize>, usize)> = Vec::new();
     for tail in tails(code) {
         let (mut next, mut best) = (Next::End(tail.next), None);
         let mut saved = if tail.jump.is_some() { HALFWORD } else { 0 };

@@ -26,6 +26,8 @@ const NARROW_BYTES: i64 = 2;
 const CHECK_BYTES: i64 = 2;
 /// A call of a routine is itself a run's end, so a further round finds longer runs.
 const ROUNDS: usize = 3;
+/// See [`rank`].
+const RANKS_PER_BYTE: i64 = 64;
 
 /// The letter that no run goes past.
 const END_OF_RUN: u32 = 0;
@@ -57,7 +59,7 @@ enum Ending {
 /// A run with the places where it stands, as a range of the sorted suffixes.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Repeat {
-    saving: i64,
+    rank: i64,
     length: u32,
     places: (u32, u32),
 }
@@ -78,25 +80,32 @@ pub fn outline(object: &mut Object) {
             let mut items: Vec<_> = run.map(|index| text.item(object, index).clone()).collect();
             let checks = text.letters[starts[0]] == CHECK;
             if checks {
-                let compare = Inst::Compare { op: CompareOp::Cmp, rn: HEAP, operand: Operand::Reg(HEAP_LIMIT) };
-                items.splice(..1, [Item::Inst(compare), Item::Branch(Cond::Hs, Target::Symbol(collect))]);
+                items.splice(..1, own_check(collect));
             }
             let symbol = add_routine(object, items, ending);
             for start in starts {
                 let (first, last) = (&text.steps[start], &text.steps[start + length - 1]);
-                let replacement = match (ending, checks) {
-                    (Ending::Leaves, false) => vec![Item::Jump(Target::Symbol(symbol))],
-                    (_, false) => vec![Item::Call(symbol)],
-                    (_, true) => {
-                        let map = object.code[first.function as usize].items[first.item as usize + 1].clone();
-                        let end = (ending == Ending::Leaves).then_some(Item::NoReturn);
-                        [Item::Call(symbol), map].into_iter().chain(end).collect()
-                    }
-                };
+                let map = checks.then(|| object.code[first.function as usize].items[first.item as usize + 1].clone());
+                let replacement = use_of(symbol, ending, map);
                 cuts[first.function as usize].push((first.item as usize..last.item as usize + 1, replacement));
             }
         }
         object.code.par_iter_mut().zip(cuts).for_each(|(code, cuts)| edit::replace(code, cuts));
+    }
+}
+
+/// How a routine starts that checks the heap.
+fn own_check(collect: Symbol) -> [Item; 2] {
+    let compare = Inst::Compare { op: CompareOp::Cmp, rn: HEAP, operand: Operand::Reg(HEAP_LIMIT) };
+    [Item::Inst(compare), Item::Branch(Cond::Hs, Target::Symbol(collect))]
+}
+
+/// What takes the place of a run. If that starts with a heap check, `map` is the safepoint of that.
+fn use_of(routine: Symbol, ending: Ending, map: Option<Item>) -> Vec<Item> {
+    match (ending, map) {
+        (Ending::Leaves, None) => vec![Item::Jump(Target::Symbol(routine))],
+        (Ending::Leaves, Some(map)) => vec![Item::Call(routine), map, Item::NoReturn],
+        (_, map) => [Item::Call(routine)].into_iter().chain(map).collect(),
     }
 }
 
@@ -110,7 +119,7 @@ fn movable_bytes(item: &Item) -> Option<u32> {
 impl Text {
     fn of(object: &Object, check: Symbol, collect: Symbol) -> Text {
         let liveness: Vec<_> = object.code.par_iter().map(link_register::liveness).collect();
-        let checks = |code: &&Code| code.items.get(1) == Some(&Item::Branch(Cond::Hs, Target::Symbol(collect)));
+        let checks = |code: &&Code| code.items.starts_with(&own_check(collect));
         // A call of one of these must stay a call, with nothing before it that would be done again.
         let checking: FxHashSet<_> = object.code.iter().filter(checks).map(|code| code.symbol).collect();
         let (mut text, check) = (Text { letters: Vec::new(), steps: Vec::new() }, Item::Call(check));
@@ -194,7 +203,7 @@ fn is_call(item: &Item) -> bool {
     matches!(item, Item::Call(_) | Item::Inst(Inst::Blx(_)))
 }
 
-/// The runs to move, each as its length and its starts: greedily, those that save most first.
+/// The runs to move, each as its length and its starts: greedily, by their [`rank`].
 fn choose(text: &Text, object: &Object) -> Vec<(usize, Vec<usize>)> {
     let mut suffixes: Vec<_> = (0..text.letters.len() as u32)
         .map(|start| (text.suffix(start), start))
@@ -212,10 +221,10 @@ fn choose(text: &Text, object: &Object) -> Vec<(usize, Vec<usize>)> {
         let mut starts: Vec<_> = places.iter().map(|place| place.1 as usize).filter(is_open).collect();
         starts.sort_unstable();
         starts.dedup_by(|later, earlier| *later < *earlier + length);
-        match text.saving(places[0].1 as usize, length, ending, starts.len()) {
-            ..=0 => {}
-            saving if saving < repeat.saving => queue.push(Repeat { saving, ..repeat }),
-            _ => {
+        match rank(text.saving(places[0].1 as usize, length, ending, starts.len()), starts.len()) {
+            None => {}
+            Some(rank) if rank < repeat.rank => queue.push(Repeat { rank, ..repeat }),
+            Some(_) => {
                 starts.iter().for_each(|&start| taken[start..start + length].fill(true));
                 chosen.push((length, starts));
             }
@@ -224,7 +233,13 @@ fn choose(text: &Text, object: &Object) -> Vec<(usize, Vec<usize>)> {
     chosen
 }
 
-/// The runs that several suffixes start with, each with the most that it could save.
+/// What a run saves in each of its places, if anything. By their total, short runs would go first and cut the long ones
+/// up. This way, a later round still finds them in the routines of the long ones.
+fn rank(saving: i64, places: usize) -> Option<i64> {
+    (saving > 0 && places > 1).then(|| saving * RANKS_PER_BYTE / places as i64)
+}
+
+/// The runs that several suffixes start with, each with the highest rank that it could have.
 fn repeats(text: &Text, suffixes: &[(&[u32], u32)]) -> BinaryHeap<Repeat> {
     let (mut repeats, mut open) = (Vec::new(), vec![(0, 0)]);
     for end in 1..=suffixes.len() {
@@ -234,11 +249,8 @@ fn repeats(text: &Text, suffixes: &[(&[u32], u32)]) -> BinaryHeap<Repeat> {
         let mut first = end - 1;
         while let Some((length, start)) = open.pop_if(|top| top.0 > shared) {
             let saving = text.saving(suffixes[start].1 as usize, length, Ending::Leaves, end - start);
-            repeats.extend((saving > 0).then_some(Repeat {
-                saving,
-                length: length as u32,
-                places: (start as u32, end as u32),
-            }));
+            let (length, places) = (length as u32, (start as u32, end as u32));
+            repeats.extend(rank(saving, end - start).map(|rank| Repeat { rank, length, places }));
             first = start;
         }
         open.extend(open.last().is_some_and(|top| top.0 < shared).then_some((shared, first)));
