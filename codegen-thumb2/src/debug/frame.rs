@@ -1,7 +1,7 @@
 //! Follows `sp` and every copy of the return address through a function's instructions.
 
 use crate::abi::frame::FrameLayout;
-use crate::abi::registers::EXTRA;
+use crate::abi::registers::{EXTRA, VALUES};
 use crate::abi::{WORD, c_call};
 use crate::isa::{AluOp, Direction, Inst, Operand, Reg, RegSet, Transfer, Width};
 use crate::object::{FrameShape, Item, ReturnAddress, Saved, Symbol, Target, UnwindRule};
@@ -149,12 +149,17 @@ impl State {
         }
     }
 
-    /// A layout is without the arguments passed, and with what a register-saving routine has pushed.
+    /// A layout is without the arguments passed, and with what a register-saving routine has pushed. That keeps
+    /// the register with the return address, if one has it.
     fn wait(&mut self, frame: &FrameLayout) {
         let low_end = -WORD * frame.words as i32;
-        if matches!(self[Reg::SP], Value::Stack(top) if top <= low_end) {
+        let Value::Stack(top) = self[Reg::SP] else { return };
+        if top <= low_end {
             self.set(Reg::SP, Value::Stack(low_end));
             self.forget(c_call::KEPT);
+        } else {
+            let mut saved = VALUES.iter().take(((top - low_end) / WORD) as usize);
+            saved.nth(frame.return_slot as usize).inspect(|&register| self.set(register, Value::ReturnAddress));
         }
     }
 
