@@ -1,5 +1,6 @@
 //! What keeps programs small: the parts of the runtime that they leave out, shared code, and constant data.
 
+use predicates::prelude::*;
 use predicates::str::contains;
 
 use crate::support::{Sandbox, project};
@@ -45,10 +46,10 @@ fn a_backtrace_passes_a_heap_check_in_shared_code() {
     let sandbox = built(BENCHMARKS, "generics", "-Os -g");
     let input = std::fs::read(project(BENCHMARKS).join("generics.stdin")).unwrap();
     assert!(symbols(&sandbox).contains("clean_collect_and_call_again"));
-    // Each size fills the heap at another check.
+    // Each size fills the heap at another check. The backtrace reaches the start, or its greatest length.
     for bytes in ["1000", "1100", "1200", "1400"] {
         let done = sandbox.execute("program").args(["-h", bytes]).write_stdin(&*input).assert();
-        done.code(1).stderr(contains("heap is full")).stderr(contains("generics.Start"));
+        done.code(1).stderr(contains("heap is full")).stderr(contains("generics.Start").or(contains("  ...")));
     }
 }
 
