@@ -8,6 +8,8 @@ use std::ffi::OsString;
 use anyhow::{Result, bail};
 use clap::{Arg, Command};
 
+use crate::project::NO_PROFILERS;
+
 /// The subcommands that stand in for clm.
 const BUILDERS: [&str; 2] = ["build", "run"];
 
@@ -28,10 +30,7 @@ const OTHER_FLAGS: [(&[&str], Meaning); 12] = [
     (&["tst"], Ours("-g")),
     (&["mv", "ms", "ns", "no-opt-link", "npt", "npg", "npm", "con", "no-redirect-stderr"], Nothing),
     (&["S", "PS"], Refused("a build leaves no assembly\nhelp: `clean-thumb compile -S FILE.abc` writes it")),
-    (
-        &["pt", "pg", "pm"],
-        Refused("upstream's profilers are not supported\nhelp: use `--profile time` or `--profile heap`"),
-    ),
+    (&["pt", "pg", "pm"], Refused(NO_PROFILERS)),
     (&["pic"], Refused("position-independent code is not supported")),
     (&["e", "E"], Refused("shared libraries cannot be written in Clean")),
     (&["sl"], Refused("link option files are not read\nhelp: give the options with `--ldflags`")),

@@ -22,7 +22,7 @@ const STACK_MARGIN: u64 = 4;
 const HEAP_MARGIN: u64 = 2;
 
 pub const NO_RESULT: &str = "--nr";
-pub const NO_PROFILERS: &str = "upstream's profilers are not supported";
+pub const NO_PROFILERS: &str = "upstream's profilers are not supported; use `--profile time` or `--profile heap`";
 
 #[derive(Default)]
 pub struct Project {

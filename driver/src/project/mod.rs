@@ -12,7 +12,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
-pub use description::Project;
+pub use description::{NO_PROFILERS, Project};
 
 const NITRILE_FILE: &str = "nitrile.yml";
 const NICKEL_FILE: &str = "nitrile.ncl";
