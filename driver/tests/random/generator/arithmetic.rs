@@ -82,7 +82,30 @@ impl<'a> Generator<'a> {
             (2, |this, site| this.operate(site, "mulR; addR|mulR; subR|mulR; negR; addR", &[REAL; 3], REAL)),
             (2, |this, site| this.operate(site, "negR|absR|sqrtR", &[REAL], REAL)),
             (3, |this, site| this.operate(site, "ItoR", &[INT], REAL)),
+            (2, Self::real_choice),
         ])
+    }
+
+    /// Compares two Reals, and adds to the one in each branch and to the other after them.
+    fn real_choice(&mut self, site: &mut Site) {
+        let scope = self.frame.scope();
+        self.values(site, &[REAL; 2]);
+        let operands = self.frame.top(site, &[REAL; 2]);
+        let push_sum = |this: &mut Self, site: &mut Site, operand| {
+            this.frame.push(operand);
+            this.frame.emit(format!("pushR {}; {}", site.real(), site.pick(&["addR", "subR"])));
+        };
+        let (join, labels) = (self.join(&[REAL]), [self.label("l"), self.label("l")]);
+        operands.iter().for_each(|&operand| self.frame.push(operand));
+        self.frame.apply(format!("ltR; jmp_true {}", labels[1]), &[REAL; 2], &[]);
+        self.arms(site, &labels, |this, site, _| {
+            push_sum(this, site, operands[0]);
+            this.frame.jump_to(&join);
+        });
+        self.frame.arrive(&join);
+        push_sum(self, site, operands[1]);
+        self.frame.apply("mulR", &[REAL; 2], &[REAL]);
+        self.frame.close(&scope, &[REAL]);
     }
 
     /// Applies one of the operations, which bars separate, to new operands.

@@ -1,9 +1,10 @@
 //! Expressions that build thunks: of functions, of selectors, and those that `_system` supplies.
 
 use super::frame::Variable;
+use super::functions::Ending;
 use super::signature::{Function, Kind};
 use super::site::Site;
-use super::types::{Basic, Constructor, Shape, TUPLE, Type, sizes, thunk_size};
+use super::types::{Basic, Constructor, INT, Shape, TUPLE, Type, sizes, thunk_size};
 use super::writer::Generator;
 
 /// Any node that may become a thunk has room for so many of its fields.
@@ -27,6 +28,7 @@ impl Generator<'_> {
                 self.values(site, &params);
                 self.frame.apply("build e_system_dif 3 e_system_nif", &params, &[Type::Lazy(shape)]);
             }
+            7..12 if shape == Basic::Int as usize => self.cheap_thunk(site),
             _ => {
                 let thunk = self.function(&mut site.part(2), Kind::Thunk, &[Type::Strict(shape)]);
                 self.thunk(site, &thunk, |this, site| this.values(&mut site.part(2), &thunk.params));
@@ -35,6 +37,42 @@ impl Generator<'_> {
                 }
             }
         }
+    }
+
+    /// Pushes the thunk of one operation on lazy Ints, perhaps after a branch. It is cheap enough to be run early.
+    fn cheap_thunk(&mut self, site: &mut Site) {
+        let (lazy, results) = (Type::Lazy(Basic::Int as usize), vec![Type::Strict(Basic::Int as usize)]);
+        let params = site.pick(&[vec![lazy], vec![lazy, lazy], vec![lazy, INT]]);
+        let (id, label, held) = (site.id, self.label("f"), params.len());
+        let thunk = Function { id, label, kind: Kind::Thunk, params, results, held, counts: false };
+        self.define_function(site, &thunk, |this, site, ending| {
+            if site.one_in(2) {
+                return this.finish_cheaply(site, ending);
+            }
+            let labels = [this.label("l"), this.label("l")];
+            this.push_two_fields(site);
+            this.frame.apply(format!("{}; jmp_true {}", site.pick(&["ltI", "eqI"]), labels[1]), &[INT; 2], &[]);
+            this.arms(site, &labels, |this, site, _| this.finish_cheaply(site, ending));
+        });
+        self.thunk(site, &thunk, |this, site| this.values(&mut Site::new(site.bits(), 0), &thunk.params));
+    }
+
+    fn push_two_fields(&mut self, site: &mut Site) {
+        for _ in 0..2 {
+            let field = site.pick(&self.frame.variables);
+            self.push_as(field, INT);
+        }
+    }
+
+    fn finish_cheaply(&mut self, site: &mut Site, ending: Ending) {
+        if site.one_in(4) {
+            self.frame.push(self.frame.variables[0]);
+            return self.frame.leave("jmp_eval_upd", ending.results, ending.roots());
+        }
+        self.push_two_fields(site);
+        let (operation, root) = (site.pick(&["addI", "mulI", "subI; incI"]), ending.root.expect("a thunk has one"));
+        self.frame.apply(format!("{operation}; fillI_b 0 {}", self.frame.offset(root)), &[INT; 2], &[INT]);
+        self.frame.leave(".d 1 0; rtn", &[], 1);
     }
 
     /// Pushes a thunk, in a new node or in the room of a unique one.
