@@ -6,10 +6,11 @@
 //! field is not looked into, for the same reason. And since a node may have been cast, it follows no pointer in one,
 //! unless it is a selector, for which the collector would do the same.
 //!
-//! Its result holds no pointer that the thunk did not lead to, and takes at most twice the thunk's words.
+//! Its result holds no pointer that the thunk did not lead to, and takes no more words than the thunk, which
+//! `specialise` may have doubled already.
 
 use crate::abi::node;
-use crate::analysis::{space, uses};
+use crate::analysis::uses;
 use crate::ir::*;
 use cranelift_entity::SecondaryMap;
 use std::sync::Arc;
@@ -69,7 +70,7 @@ fn template(symbols: &Symbols, thunk: &Function) -> Option<Template> {
 
     let words = |inst: &Inst| inst.allocated_words(&function);
     let cost = |inst: &Inst| words(inst) + u32::from(!matches!(inst.op, Op::Evaluate | Op::Allocate(_)));
-    let most_words = space::MOST_GROWTH * Form::Thunk.words(pointers + unboxed);
+    let most_words = Form::Thunk.words(pointers + unboxed);
     if most_on_a_path(&function, cost) > DEAREST || most_on_a_path(&function, words) > most_words {
         return None;
     }

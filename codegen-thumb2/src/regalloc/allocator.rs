@@ -206,6 +206,8 @@ impl<'a> Allocator<'a> {
     /// Frees the arguments that die, and unlocks the others.
     pub fn release(&mut self, args: &[Value]) {
         for &arg in args {
+            // It may have moved since it was locked.
+            self.read = self.read | self.state.registers_of(arg);
             self.release_early(arg);
         }
         self.read = self.read | std::mem::take(&mut self.locked);
