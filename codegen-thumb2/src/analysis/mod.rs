@@ -24,6 +24,7 @@ mod facts;
 pub mod inner_loop;
 mod knowledge;
 pub mod ranges;
+pub mod rarity;
 pub mod space;
 mod summary;
 pub mod uses;

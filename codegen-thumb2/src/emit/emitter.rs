@@ -24,6 +24,7 @@ impl<'a> Emitter<'a> {
     pub fn new(allocator: Allocator<'a>) -> Emitter<'a> {
         let Allocator { target, function, liveness, .. } = allocator;
         let empty = |block| Block {
+            rarity: allocator.rarities[block],
             cold: liveness.blocks[block].cold,
             depth: liveness.blocks[block].depth,
             ..Block::default()

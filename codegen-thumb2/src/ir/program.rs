@@ -15,6 +15,8 @@ pub struct Program {
     pub functions: Functions,
     /// Whether these are all the Clean modules of an executable.
     pub whole: bool,
+    /// Whether a pass may have made thunks larger than the ABC has them. See [`crate::analysis::space`].
+    pub has_grown_thunks: bool,
 }
 
 impl Program {

@@ -31,6 +31,8 @@ pub struct Block {
     pub exit_origin: Origin,
     /// Whether every path from it stops the program.
     pub cold: bool,
+    /// See [`crate::analysis::rarity`].
+    pub rarity: u32,
     /// How many loops it is in.
     pub depth: u32,
 }

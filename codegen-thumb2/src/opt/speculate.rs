@@ -6,11 +6,11 @@
 //! field is not looked into, for the same reason. And since a node may have been cast, it follows no pointer in one,
 //! unless it is a selector, for which the collector would do the same.
 //!
-//! Its result holds no pointer that the thunk did not lead to, and takes no more words than the thunk, which
-//! `specialise` may have doubled already.
+//! Its result holds no pointer that the thunk did not lead to, and takes at most twice the thunk's words. Once
+//! `specialise` may have doubled those, it takes no more than the thunk.
 
 use crate::abi::node;
-use crate::analysis::uses;
+use crate::analysis::{space, uses};
 use crate::ir::*;
 use cranelift_entity::SecondaryMap;
 use std::sync::Arc;
@@ -42,14 +42,14 @@ impl Template {
 pub type Templates = SecondaryMap<Symbol, Option<Arc<Template>>>;
 
 pub fn find_templates(program: &Program) -> Templates {
-    let mut templates = Templates::new();
+    let (mut templates, growth) = (Templates::new(), if program.has_grown_thunks { 1 } else { space::MOST_GROWTH });
     for (symbol, function) in program.functions() {
-        templates[symbol] = template(&program.symbols, function).map(Arc::new);
+        templates[symbol] = template(&program.symbols, function, growth).map(Arc::new);
     }
     templates
 }
 
-fn template(symbols: &Symbols, thunk: &Function) -> Option<Template> {
+fn template(symbols: &Symbols, thunk: &Function, growth: u32) -> Option<Template> {
     let Entry::Thunk { arity, .. } = thunk.entry else { return None };
     let is_short = thunk.blocks.len() <= MOST_BLOCKS && thunk.insts().count() <= LONGEST && !thunk.has_loops();
     if !is_short || !uses::lets_go_of_thunk(symbols, thunk) {
@@ -70,7 +70,7 @@ fn template(symbols: &Symbols, thunk: &Function) -> Option<Template> {
 
     let words = |inst: &Inst| inst.allocated_words(&function);
     let cost = |inst: &Inst| words(inst) + u32::from(!matches!(inst.op, Op::Evaluate | Op::Allocate(_)));
-    let most_words = Form::Thunk.words(pointers + unboxed);
+    let most_words = growth * Form::Thunk.words(pointers + unboxed);
     if most_on_a_path(&function, cost) > DEAREST || most_on_a_path(&function, words) > most_words {
         return None;
     }

@@ -7,6 +7,7 @@ use super::liveness::{Future, Hint, Liveness, NO_CALL, Scan};
 use super::state::slots;
 use super::{Location, Register, Registers, State};
 use crate::abi::registers;
+use crate::analysis::rarity::rarities;
 use crate::ir::*;
 use crate::isa::{self, DReg, Reg};
 use crate::machine::Buffer;
@@ -43,6 +44,8 @@ pub struct Allocator<'a> {
     pub target: Target<'a>,
     pub function: &'a Function,
     pub liveness: &'a Liveness,
+    /// All 0, but at `-O2`.
+    pub rarities: BlockMap<u32>,
     pub(super) state: State,
     /// The code of the current block, in which moves and spills take their turns with the emitter's instructions.
     pub code: Buffer,
@@ -80,6 +83,7 @@ impl<'a> Allocator<'a> {
             target,
             function,
             liveness,
+            rarities: if target.options.level == Level::O2 { rarities(target.symbols, function) } else { BlockMap::new() },
             state: State::default(),
             code: Buffer::default(),
             scan,

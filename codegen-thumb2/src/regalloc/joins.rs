@@ -55,7 +55,7 @@ impl Allocator<'_> {
         let calls_ahead = self.liveness.blocks[block].must_call || self.target.favours_size();
         let badness = |(from, state): &&(Block, State)| {
             let saved = state.stack.iter().flatten().count() as isize;
-            (self.liveness.blocks[*from].cold, if calls_ahead { -saved } else { saved })
+            (self.liveness.blocks[*from].cold, if calls_ahead { -saved } else { saved }, self.rarities[*from])
         };
         arrivals.iter().min_by_key(badness).expect("a block has a predecessor")
     }

@@ -41,6 +41,7 @@ const BUDGET_DIVISOR: u32 = 4;
 const ROOM_FOR_SHARED: u32 = (space::MOST_GROWTH - 1) * node::THUNK_WORDS;
 
 pub fn specialise(program: &mut Program, options: &Options, tidy: Tidy) {
+    program.has_grown_thunks = true;
     run(program, options, tidy, ROOM_FOR_SHARED);
 }
 
