@@ -3,6 +3,10 @@
 //! The node of each write is followed back, through jumps and direct calls, to where it comes from. That must be an
 //! allocation, a new array, or the thunk that the function is the code of. A node from anywhere else, such as a field,
 //! may be any node at all. That is how the compiler reuses a unique one, and how a `code` block changes a shared one.
+//! So may a selector, which the collector replaces by its value.
+//!
+//! A node that is only copied into a written one does not count. So the answer holds until a pass lets the source of a
+//! copy stand for it, as `escape`, `speculate` and `eager` do.
 
 use crate::abi::runtime::c;
 use crate::ir::*;
@@ -34,11 +38,14 @@ pub fn written_nodes(program: &Program) -> Option<Written> {
     Some(written)
 }
 
-/// Whether it lets addresses be seen, or writes to an argument block, which a copy of any node may share.
+/// Whether it lets addresses be seen, makes a selector of a node, or writes to an argument block, which a copy of any
+/// node may share.
 fn reaches_any_node(symbols: &Symbols, function: &Function, inst: &Inst) -> bool {
     match inst.view() {
         View::Expose { .. } | View::Peek { .. } | View::Forge { .. } | View::Store { .. } => true,
         View::Write { base, .. } => function.ty(base) != Type::Word,
+        View::Fill { form: Form::Selector, .. } => true,
+        View::Patch { patches, .. } if patches.form == Form::Selector => true,
         View::Patch { patches, .. } => patches.iter(function).any(|(field, _)| field.location().0),
         View::Call { callee: Callee::C(call), .. } => {
             call.reenters && !call.function.is_some_and(|walk| c::GRAPH_WALKS.contains(&&*symbols[walk].name))
@@ -51,7 +58,7 @@ fn reaches_any_node(symbols: &Symbols, function: &Function, inst: &Inst) -> bool
 fn sources(program: &Program) -> FxHashMap<Place, Vec<Place>> {
     let (mut sources, escaping) = (FxHashMap::<Place, Vec<Place>>::default(), program.escaping());
     for (symbol, function) in program.functions() {
-        let is_new = |inst: &&Inst| matches!(inst.op, Op::Allocate(_) | Op::NewArray(_));
+        let is_new = |inst: &&Inst| matches!(inst.op, Op::Allocate(Form::Inline | Form::Split | Form::Thunk) | Op::NewArray(_));
         let has_known_callers = !escaping[symbol] || matches!(function.entry, Entry::Thunk { .. });
         let params = function.blocks.values().skip(usize::from(!has_known_callers)).flat_map(|block| &block.params);
         let known = function.insts().filter(is_new).map(Inst::result).chain(params.copied());
@@ -74,7 +81,9 @@ fn sources(program: &Program) -> FxHashMap<Place, Vec<Place>> {
             }
         }
         for call in function.calls() {
-            program.functions[call.callee].iter().for_each(|called| pass(call.args, call.callee, called.params()));
+            // What the code of a thunk gets is in the heap, and stays there while it runs.
+            let plain = program.functions[call.callee].iter().filter(|called| !matches!(called.entry, Entry::Thunk { .. }));
+            plain.for_each(|called| pass(call.args, call.callee, called.params()));
         }
     }
     sources

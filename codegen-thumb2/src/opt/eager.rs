@@ -1,6 +1,6 @@
 //! Runs a cheap thunk instead of building it, if its fields turn out to be evaluated when the program gets there.
 //!
-//! [`super::speculate`] says which thunks are cheap, and why their results serve as well. It needs the fields that the
+//! [`mod@super::speculate`] says which thunks are cheap, and why their results serve as well. It needs the fields that the
 //! code looks into to be evaluated. A header with the evaluated bit shows that: a node that is not filled yet, or is
 //! under evaluation, has the header of a thunk. Otherwise the thunk is built as before.
 //!

@@ -28,8 +28,6 @@ pub const ON_IR: &[Step] = &[
     Step::Growing(optional("specialise", SPEED, opt::specialise_again), &ROUNDS),
     Step::Program(optional("accumulate", SPEED, |program, _| opt::accumulate(program))),
     Step::Growing(optional("base-cases", SPEED, |program, _, tidy| opt::split_base_cases(program, tidy)), &ROUNDS),
-    Step::Program(optional("constants", WHOLE_PROGRAM, |program, _| opt::make_constants_static(program))),
-    Step::Program(optional("tables", WHOLE_PROGRAM, |program, _| opt::make_tables(program))),
     Step::CalleesFirst(WHOLE_PROGRAM, &ROUNDS),
     Step::Growing(optional("unfold", SPEED, |program, _, tidy| opt::unfold_recursion(program, tidy)), &ROUNDS),
     Step::CalleesFirst(
@@ -41,6 +39,9 @@ pub const ON_IR: &[Step] = &[
             following: &[simplify(SPEED)],
         },
     ),
+    // No later pass lets a node stand for a copy of it, which may be written to.
+    Step::Program(optional("constants", WHOLE_PROGRAM, |program, _| opt::make_constants_static(program))),
+    Step::Program(optional("tables", WHOLE_PROGRAM, |program, _| opt::make_tables(program))),
     Step::Program(optional("conventions", WHOLE_PROGRAM, |program, _| opt::choose_conventions(program))),
     Step::Program(required("trim", opt::trim_runtime)),
     Step::EachInRounds(&Rounds {
