@@ -1,6 +1,6 @@
 //! What the code for every kind of instruction shares while a function is emitted.
 
-use crate::ir::{Function, Symbol};
+use crate::ir::{Callee, ExitKind, Function, Op, Symbol, ValueMap};
 use crate::isa::Cells;
 use crate::machine::{Action, Block, Exit, Way};
 use crate::object::{FrameShape, Label, ReturnAddress};
@@ -16,8 +16,17 @@ pub struct Emitter<'a> {
     pub allocator: Allocator<'a>,
     /// Label `n` is that of the function's block `n`. Further ones come after them.
     pub blocks: PrimaryMap<Label, Block>,
+    /// The headers that serve to apply their nodes.
+    pub is_applied: ValueMap<bool>,
     /// The block that jumps to a routine which stops the program, for each shape of the frame.
     failures: FxHashMap<(Symbol, FrameShape), Label>,
+}
+
+fn applied_headers(function: &Function) -> ValueMap<bool> {
+    let calls = function.insts().filter(|inst| inst.op == Op::Call(Callee::ApplyThroughHeader)).map(|inst| &inst.args);
+    let exits = function.blocks.values().map(|block| &block.exit);
+    let tail_calls = exits.filter(|exit| exit.kind == ExitKind::TailCall(Callee::ApplyThroughHeader));
+    calls.chain(tail_calls.map(|exit| &exit.args)).filter_map(|args| Some((*args.last()?, true))).collect()
 }
 
 impl<'a> Emitter<'a> {
@@ -30,7 +39,7 @@ impl<'a> Emitter<'a> {
             ..Block::default()
         };
         let blocks = function.blocks.keys().map(empty).collect();
-        Emitter { target, function, liveness, allocator, blocks, failures: FxHashMap::default() }
+        Emitter { target, function, liveness, allocator, blocks, is_applied: applied_headers(function), failures: FxHashMap::default() }
     }
 
     pub fn emit(&mut self, action: impl Into<Action>) {

@@ -90,7 +90,7 @@ impl Emitter<'_> {
         self.load_header(header, node);
         let spare = self.allocator.free(Registers::LOW).lowest();
         let evaluated = self.test_bit(header.core(), node::EVALUATED_BIT, spare);
-        let purpose = if wants_header { Purpose::Match } else { Purpose::Evaluate };
+        let purpose = if wants_header && !self.is_applied[inst.result()] { Purpose::Match } else { Purpose::Evaluate };
         self.detour(evaluated.inverse(), purpose, Registers::only(node) | header, |emitter| {
             emitter.enter_thunk(thunk, node, header, wants_header);
         });

@@ -6,6 +6,7 @@
 use super::repair::{repair, split_edge};
 use crate::ir::*;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 /// The most instructions in a block that is copied.
 const LONGEST: usize = 5;
@@ -38,11 +39,19 @@ fn find_block(function: &Function, exits: bool) -> Option<Block> {
             && match data.exit.kind {
                 ExitKind::Branch(_) => ways_in.iter().any(|&from| decides(function, from, block)),
                 ExitKind::Return => {
-                    data.insts.is_empty() || exits && !data.insts.iter().any(|inst| inst.op.runs_code())
+                    let is_quiet = || !data.insts.iter().any(|inst| inst.op.runs_code());
+                    data.insts.is_empty() || exits && is_quiet() && !ends_choice(function, &predecessors, block)
                 }
                 _ => false,
             }
     })
+}
+
+/// Whether the block joins the two ways of one branch that only choose a word, which can then do without the branch.
+fn ends_choice(function: &Function, predecessors: &BlockMap<SmallVec<[Block; 2]>>, block: Block) -> bool {
+    let is_slight = |way: Block| function[way].insts.len() <= 1 && function[way].insts.iter().all(|inst| inst.op.is_pure());
+    let takes_words = function.types(&function[block].params).all(|ty| ty == Type::Word);
+    matches!(predecessors[block][..], [one, other] if predecessors[one] == predecessors[other] && is_slight(one) && is_slight(other) && takes_words)
 }
 
 /// Whether the branch of `block` is likely to follow from constants and new nodes when it is reached from `from`.

@@ -55,6 +55,7 @@ pub const ON_IR: &[Step] = &[
     }),
     Step::Each(&[
         optional("headers", SPEED, opt::carry_headers),
+        optional("delay", WHOLE_PROGRAM, |_, function| opt::delay_allocations(function)),
         optional("sink", OPTIMISING, |context, function| opt::sink(function, context.favours_size())),
         optional("anticipate", SPEED, |context, function| {
             if context.options.cpu.fpu.is_some() {
@@ -120,5 +121,5 @@ pub const ON_OBJECT: &[ObjectPass] = &[
             shrink::cross_jump(object);
         }
     }),
-    optional("arrange", SIZE, |object, _| shrink::order_functions(object)),
+    optional("arrange", WHOLE_PROGRAM, |object, _| shrink::order_functions(object)),
 ];

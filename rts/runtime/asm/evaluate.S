@@ -53,15 +53,15 @@ entry e_system_nind
         .cfi_startproc
         ldr     node, [root, #FIRST_FIELD]
 entry clean_evaluate_update
-        ldm     node, {header, first, second}
+        black_hole root                         @ first, as the node may be the root
+        ldr     header, [node]
+        adr     first, .Lupdate + THUMB_BIT
         tst     header, #TAG
         beq     .Lenter
+        ldrd    first, second, [node, #FIRST_FIELD]
         stm     root, {header, first, second}
         bx      lr
 .Lenter:
-        black_hole root
-        ldr     first, =clean_update
-        ldr     header, [node]                  @ again, as it may be the root
         cmp     lr, first
         beq     .Lchain
         save    root, lr
@@ -69,6 +69,7 @@ entry clean_evaluate_update
         blx     header
         frame   2, 1, 0b01
 entry clean_update
+.Lupdate:
         ldm     r0, {header, first, second}
         restore root, lr
         stm     root, {header, first, second}
