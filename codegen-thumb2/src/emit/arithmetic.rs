@@ -11,7 +11,7 @@ use crate::regalloc::{Register, Registers};
 
 const ANY: Flags = Flags::Any;
 
-fn low_half(register: DReg) -> SReg {
+pub fn low_half(register: DReg) -> SReg {
     SReg(2 * register.0)
 }
 
@@ -28,7 +28,7 @@ impl Emitter<'_> {
         self.result(inst, &[Register::of_core(operand)]).core()
     }
 
-    fn cores<const N: usize>(&mut self, values: [Value; N]) -> [Reg; N] {
+    pub fn cores<const N: usize>(&mut self, values: [Value; N]) -> [Reg; N] {
         let mut order: [usize; N] = std::array::from_fn(|index| index);
         // Those at hand go first, so that loading the others cannot push them out.
         order.sort_by_key(|&index| !self.allocator.is_at_hand(values[index]));

@@ -1,6 +1,6 @@
 //! What the code for every kind of instruction shares while a function is emitted.
 
-use crate::ir::{Callee, ExitKind, Function, Op, Symbol, ValueMap};
+use crate::ir::{Callee, ExitKind, Function, Op, Symbol, Value, ValueMap};
 use crate::isa::Cells;
 use crate::machine::{Action, Block, Exit, Way};
 use crate::object::{FrameShape, Label, ReturnAddress};
@@ -16,6 +16,8 @@ pub struct Emitter<'a> {
     pub allocator: Allocator<'a>,
     /// Label `n` is that of the function's block `n`. Further ones come after them.
     pub blocks: PrimaryMap<Label, Block>,
+    /// What the result of the instruction in hand is compared with next, if it is.
+    pub tested_against: Option<Value>,
     /// The headers that serve to apply their nodes.
     pub is_applied: ValueMap<bool>,
     /// The block that jumps to a routine which stops the program, for each shape of the frame.
@@ -39,7 +41,7 @@ impl<'a> Emitter<'a> {
             ..Block::default()
         };
         let blocks = function.blocks.keys().map(empty).collect();
-        Emitter { target, function, liveness, allocator, blocks, is_applied: applied_headers(function), failures: FxHashMap::default() }
+        Emitter { target, function, liveness, allocator, blocks, tested_against: None, is_applied: applied_headers(function), failures: FxHashMap::default() }
     }
 
     pub fn emit(&mut self, action: impl Into<Action>) {

@@ -68,6 +68,16 @@ fn c_entry(target: Target, name: Symbol, body: Symbol) -> Code {
     Code { symbol: name, prefix: Prefix::None, items, labels: 0 }
 }
 
+/// What the instruction's result is compared with, if the next instruction or the exit does that.
+fn tested_against(block: &BlockData, position: usize) -> Option<Value> {
+    let (left, right) = match (block.insts.get(position + 1).map(Inst::view), block.exit.view()) {
+        (Some(View::Guard { left, right, .. }), _) | (None, ExitView::Branch { left, right, .. }) => (left, right),
+        _ => return None,
+    };
+    let is_result = |value| block.insts[position].results[..] == [value];
+    [(left, right), (right, left)].into_iter().find(|&(tested, _)| is_result(tested)).map(|(_, other)| other)
+}
+
 fn label_of(block: Block) -> Label {
     Label::new(block.index())
 }
@@ -113,7 +123,8 @@ impl Walk<'_> {
         self.emitter.allocator.enter(block, state, floor);
         self.emitter.allocator.code.origin = first_origin(function, block);
         self.claims.iter_mut().for_each(|claims| claims.note_start(block, &self.emitter.allocator));
-        for inst in &function[block].insts {
+        for (position, inst) in function[block].insts.iter().enumerate() {
+            self.emitter.tested_against = tested_against(&function[block], position);
             self.emitter.allocator.code.come_from(inst.origin);
             if inst.op.runs_code() && !matches!(inst.op, Op::Call(_)) {
                 self.emitter.allocator.close_gaps();
@@ -189,6 +200,7 @@ impl Emitter<'_> {
             View::Keep { node } => self.allocator.advance(&[node], &[]),
             View::AllocateRow { words, values } => self.allocate(inst, words.into(), values),
             View::ReadMany { base, offset } => self.read_row(inst, base, offset),
+            View::ReadHalves { node, block } => self.read_halves(inst, node, block),
             View::WriteMany { base, offset, values } => self.write_row(inst, base, offset, values),
             View::Read { access, base, index } => self.read(inst, access, base, index),
             View::Write { access, base, index, value } => self.write(inst, access, base, index, value),

@@ -1,10 +1,12 @@
 //! Emits loads, stores and allocation, moving as many words in one instruction as their registers allow.
 
+use super::arithmetic::low_half;
 use super::emitter::Emitter;
 use crate::abi::WORD;
+use crate::abi::node::FIRST_FIELD;
 use crate::abi::registers::HEAP;
 use crate::ir::{self, Access, Constant, Type, Value, Width};
-use crate::isa::{Address, Direction, Inst, PAIR_REACH, Reg, WRITEBACK_REACH};
+use crate::isa::{Address, Direction, Inst, PAIR_REACH, Reg, SReg, WRITEBACK_REACH};
 use crate::machine::Action;
 use crate::regalloc::{Register, Registers};
 use smallvec::SmallVec;
@@ -81,8 +83,28 @@ impl Emitter<'_> {
 
     pub fn read(&mut self, inst: &ir::Inst, access: Access, base: Value, index: Option<Value>) {
         let location = self.locate(access, base, index);
-        let register = self.result(inst, &[]);
+        let register = self.loaded(inst);
         self.access(Direction::Load, register, access, location);
+    }
+
+    /// As [`Emitter::result`]. A word that is only compared goes in the scratch register sooner than push another out.
+    fn loaded(&mut self, inst: &ir::Inst) -> Register {
+        self.allocator.advance(&inst.args, &inst.results);
+        self.allocator.release(&inst.args);
+        let (allocator, result) = (&mut self.allocator, inst.result());
+        let needs_no_register = |other| {
+            allocator.is_at_hand(other) && allocator.state().register_of(other) != Some(Register::SCRATCH)
+        };
+        let passes = self.function.ty(result) == Type::Word && self.tested_against.is_some_and(needs_no_register);
+        if passes && allocator.define_in_scratch(result) { Register::SCRATCH } else { allocator.define(result, Registers::NONE) }
+    }
+
+    pub fn read_halves(&mut self, inst: &ir::Inst, node: Value, block: Value) {
+        let bases = self.cores([node, block]);
+        let low = low_half(self.result(inst, &[]).real());
+        for (sd, (base, offset)) in [low, SReg(low.0 + 1)].into_iter().zip(bases.into_iter().zip([FIRST_FIELD, 0])) {
+            self.emit(Inst::SingleTransfer { direction: Direction::Load, sd, base, offset });
+        }
     }
 
     pub fn write(&mut self, inst: &ir::Inst, access: Access, base: Value, index: Option<Value>, value: Value) {
@@ -117,6 +139,10 @@ impl Emitter<'_> {
 
     pub fn read_row(&mut self, inst: &ir::Inst, base: Value, mut offset: i32) {
         let base = self.allocator.operand(base, Registers::NONE);
+        if inst.results.len() == 1 {
+            let register = self.loaded(inst);
+            return self.transfer_piece(Direction::Load, &[register], base.core(), offset);
+        }
         self.allocator.advance(&inst.args, &inst.results);
         self.allocator.release(&inst.args);
         // The values that are wanted somewhere choose first.

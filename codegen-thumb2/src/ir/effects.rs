@@ -109,7 +109,7 @@ impl Op {
 
             // Their results depend on where the nodes are now.
             Expose | Peek(_) | Forge | Address(_) => reads(Reach::Anything),
-            Read(_) | ReadMany(_) => Effects { reads: Reach::Anything, ..STAYS },
+            Read(_) | ReadMany(_) | ReadHalves => Effects { reads: Reach::Anything, ..STAYS },
             Store(_) | Write(_) | WriteMany(_) => writes(Reach::Anything),
             AllocateRow(_) => Effects { heap: Heap::Allocates, ..STAYS },
 
@@ -137,7 +137,7 @@ impl Op {
             (Fill(_) | Patch(_) | Copy | BlackHole | Update(_), 0) => Role::Overwritten,
             (Fill(_) | Patch(_) | Copy | BlackHole | Update(_) | NewArray(_) | FillCaf | Hold, _) => Role::Escapes,
             (Expose | Peek(_) | Address(_) | Store(_) | Read(_) | Write(_), _) => Role::Escapes,
-            (AllocateRow(_) | ReadMany(_) | WriteMany(_) | Shifted { .. } | MulAdd { .. }, _) => Role::Escapes,
+            (AllocateRow(_) | ReadMany(_) | ReadHalves | WriteMany(_) | Shifted { .. } | MulAdd { .. }, _) => Role::Escapes,
             (Call(callee), argument) => Role::Passed(callee, argument),
         }
     }

@@ -340,6 +340,8 @@ pub enum Op {
     AllocateRow(u16),
     /// Yields the values that lie in a row from this offset.
     ReadMany(i32),
+    /// Yields the Real whose low word is a node's first field, and whose high word starts its argument block.
+    ReadHalves,
     /// Puts values in a row from this offset.
     WriteMany(i32),
     /// `left op (right shift amount)`, or the reverse if `reversed`.
@@ -373,7 +375,7 @@ impl Op {
             Allocate(_) | Fill(_) | Patch(_) | Copy | BlackHole | Load(_) | Unbox | NewArray(_) | Size | Select(_)
             | Update(_) | FillCaf | Peek(_) | Store(_) => Stage::Graph..=Stage::Checked,
             CheckHeap | Shifted { .. } | MulAdd { .. } | Extract { .. } => Stage::Checked..=Stage::Lowered,
-            AllocateRow(_) | ReadMany(_) | WriteMany(_) => Stage::Lowered..=Stage::Lowered,
+            AllocateRow(_) | ReadMany(_) | ReadHalves | WriteMany(_) => Stage::Lowered..=Stage::Lowered,
         }
     }
 }

@@ -146,6 +146,10 @@ pub enum View<'a> {
         base: Value,
         offset: i32,
     },
+    ReadHalves {
+        node: Value,
+        block: Value,
+    },
     WriteMany {
         base: Value,
         offset: i32,
@@ -257,6 +261,7 @@ impl Inst {
             (Op::CheckHeap, []) => View::CheckHeap,
             (Op::AllocateRow(words), values) => View::AllocateRow { words, values },
             (Op::ReadMany(offset), &[base]) => View::ReadMany { base, offset },
+            (Op::ReadHalves, &[node, block]) => View::ReadHalves { node, block },
             (Op::WriteMany(offset), &[base, ref values @ ..]) => View::WriteMany { base, offset, values },
             (Op::Shifted { op, shift, amount, reversed }, &[left, right]) => {
                 View::Shifted { op, shift, amount, reversed, left, right }

@@ -106,9 +106,8 @@ impl Lowering<'_> {
 
     fn load(&mut self, code: &mut Builder, node: Value, field: Field, result: Value) {
         if straddles(code, field, result) {
-            let halves = [code.function.new_value(Type::Word), code.function.new_value(Type::Word)];
-            [field, field.next()].into_iter().zip(halves).for_each(|(field, half)| self.load(code, node, field, half));
-            return code.push(Inst::new(Op::Real(RealOp::Join), &halves, &[result]));
+            let block = self.derive(code, Derived::ArgumentBlock(node));
+            return code.push(Inst::new(Op::ReadHalves, &[node, block], &[result]));
         }
         let (base, offset) = self.place(code, node, field);
         read(code, base, offset, result);

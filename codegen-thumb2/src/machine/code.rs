@@ -6,7 +6,7 @@ use crate::abi::frame::FrameLayout;
 use crate::abi::registers::{BLACK_HOLE, CONS, HEAP, HEAP_LIMIT, SCRATCH};
 use crate::isa::{Cells, Cond, DReg, Effects, HALFWORD, Inst, Reg, RegSet};
 use crate::object::{FrameShape, Label, Origin, Symbol, Word};
-use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
+use cranelift_entity::{EntitySet, PrimaryMap};
 use std::hash::{Hash, Hasher};
 
 /// The registers whose roles are fixed. They are live everywhere.
@@ -289,14 +289,6 @@ impl Block {
 impl Routine {
     pub fn entry(&self) -> Label {
         self.order[0]
-    }
-
-    /// How many exits lead to each block.
-    pub fn ways_in(&self) -> SecondaryMap<Label, u32> {
-        let mut ways_in = SecondaryMap::with_capacity(self.blocks.len());
-        let targets = self.order.iter().flat_map(|&label| self.blocks[label].exit.targets());
-        targets.for_each(|target| ways_in[target] += 1);
-        ways_in
     }
 
     /// Takes the blocks that cannot be reached out of the order.

@@ -38,7 +38,6 @@ const fn optional(name: &'static str, levels: &'static [Level], run: fn(&mut Rou
 const STEPS: &[Step] = &[
     optional("returns", OPTIMISING, steps::returns::merge_pops),
     always("jumps", steps::jumps::skip_empty_blocks),
-    optional("common", &[Level::O2, Level::Os], steps::common::share_common_starts),
     optional("predicate", &[Level::O2], steps::predicate::predicate),
     optional("evaluations", &[Level::O2], steps::evaluations::move_out_of_line),
     optional("preload", &[Level::O2], steps::preload::preload_heap),

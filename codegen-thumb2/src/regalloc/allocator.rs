@@ -58,6 +58,8 @@ pub struct Allocator<'a> {
     pub(super) defined: Registers,
     /// Those that it has let go of, but has yet to read.
     read: Registers,
+    /// Whether its result stays in the scratch register.
+    keeps_scratch: bool,
     /// For a value on the stack, a slot that holds it. Stale for others.
     pub(super) slot_of: ValueMap<u32>,
     /// During a shuffle, how many of the moves that are left take each value.
@@ -91,6 +93,7 @@ impl<'a> Allocator<'a> {
             locked: Registers::NONE,
             defined: Registers::NONE,
             read: Registers::NONE,
+            keeps_scratch: false,
             slot_of: ValueMap::new(),
             moves_left: function.value_map(0),
             homes: ValueMap::new(),
@@ -227,7 +230,9 @@ impl<'a> Allocator<'a> {
     pub fn step(&mut self, inst: &Inst) {
         self.release(&inst.args);
         self.release(&inst.results);
-        self.state.set(Register::SCRATCH, None);
+        if !std::mem::take(&mut self.keeps_scratch) {
+            self.state.set(Register::SCRATCH, None);
+        }
         (self.position, self.defined, self.read) = (self.position + 1, Registers::NONE, Registers::NONE);
     }
 
@@ -352,6 +357,16 @@ impl<'a> Allocator<'a> {
         let register = self.choose(value, Registers::CORE | Registers::REAL, preferred.into());
         self.defined = self.defined | register;
         register
+    }
+
+    /// Takes the scratch register for a result that dies in the next instruction, if no other is free. That
+    /// instruction must not need it. Returns whether it did.
+    pub fn define_in_scratch(&mut self, value: Value) -> bool {
+        self.keeps_scratch = self.future(value).last_use == self.position + 1 && self.free(Registers::CORE).is_empty();
+        if self.keeps_scratch {
+            self.define_in(value, Register::SCRATCH);
+        }
+        self.keeps_scratch
     }
 
     /// Takes a particular register, which must be free, for a result.

@@ -7,7 +7,7 @@
 //! each value is next used, whether it outlives a call, and which register its user wants.
 //!
 //! Invariants: every live value is in a register or a slot; slots hold live values only, so the state is the frame
-//! map; nothing is below `sp`; and `r12` holds nothing between instructions.
+//! map; nothing is below `sp`; and `r12` holds nothing between instructions, but from a load to its one test.
 
 mod allocator;
 mod calls;

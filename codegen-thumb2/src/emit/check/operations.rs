@@ -5,6 +5,7 @@ use super::term::{Address, Root, Term, list};
 use super::verdict::{Verdict, require};
 use super::{Checker, Step};
 use crate::abi::WORD;
+use crate::abi::node::FIRST_FIELD;
 use crate::abi::registers::HEAP;
 use crate::ir::*;
 use crate::regalloc::{Location, Register};
@@ -95,6 +96,9 @@ impl Checker<'_> {
         match inst.view() {
             View::Read { access, base, index } => loaded(self.address(base, access.offset, index)),
             View::ReadMany { base, offset } => loaded(self.address(base, offset, None)),
+            View::ReadHalves { node, block } => {
+                Some([(node, FIRST_FIELD), (block, 0)].map(|(base, offset)| Term::loaded(self.address(base, offset, None))).into())
+            }
             View::Evaluate { node } => loaded(self.address(node, 0, None)),
             View::AllocateRow { .. } => Some(vec![Root::Heap.into()]),
             View::Hold { constant } => Some(self.words(constant).into_vec()),

@@ -216,6 +216,7 @@ enumerations! {
         "expose" = Expose, "peek" = Peek(field), "forge" = Forge, "address" = Address(offset), "store" = Store(field),
         "read" = Read(access), "write" = Write(access), "call" = Call(callee),
         "check-heap" = CheckHeap, "allocate-row" = AllocateRow(words), "read-many" = ReadMany(offset),
+        "read-halves" = ReadHalves,
         "write-many" = WriteMany(offset), "shifted" = Shifted { op, shift, amount, reversed },
         "mul-add" = MulAdd { subtract }, "extract" = Extract { low, width },
     }

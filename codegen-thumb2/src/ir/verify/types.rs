@@ -79,6 +79,7 @@ impl Checker<'_> {
 
             View::CheckHeap | View::WriteMany { .. } => results.is_empty(),
             View::AllocateRow { .. } => matches!(signature, ([_, ..], [Node | Interior])),
+            View::ReadHalves { .. } => matches!(results[..], [Type::Real]),
             View::ReadMany { .. } => !results.is_empty(),
             View::Shifted { .. } => {
                 matches!(signature, ([Word, Word], [Word]) | ([Node | Interior, Word], [Interior]))

@@ -1,6 +1,5 @@
 //! The steps. Each file's header says why its change is sound.
 
-pub mod common;
 pub mod erratum;
 pub mod evaluations;
 pub mod free_link;

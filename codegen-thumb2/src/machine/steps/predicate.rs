@@ -13,6 +13,7 @@ use crate::machine::liveness::Liveness;
 use crate::machine::timing::Clock;
 use crate::object::Label;
 use crate::options::Options;
+use cranelift_entity::SecondaryMap;
 
 /// As many as one `it` covers.
 const MOST_INSTRUCTIONS: usize = 4;
@@ -20,7 +21,9 @@ const MOST_INSTRUCTIONS: usize = 4;
 const MOST_CYCLES: u32 = 4;
 
 pub fn predicate(routine: &mut Routine, options: &Options) {
-    let ways_in = routine.ways_in();
+    let mut ways_in = SecondaryMap::<Label, u32>::with_capacity(routine.blocks.len());
+    let targets = routine.order.iter().flat_map(|&label| routine.blocks[label].exit.targets());
+    targets.for_each(|target| ways_in[target] += 1);
     let (mut liveness, mut has_changed) = (None, false);
     for &label in &routine.order {
         let Exit::Branch { test, taken, otherwise } = routine.blocks[label].exit else { continue };

@@ -1,4 +1,4 @@
-//! Fetches the heap into the cache ahead of the heap pointer: after each heap check, and then often enough that no
+//! Fetches the heap into the cache ahead of the heap pointer: after a block's first heap check, and then often enough that no
 //! line is skipped.
 //!
 //! `pld` changes nothing that a program can see, and never faults.
@@ -24,15 +24,18 @@ pub fn preload_heap(routine: &mut Routine, options: &Options) {
     };
     let allocates = |op: &Op| checks_heap(op) || allocated_bytes(op) > 0;
     for block in routine.blocks.values_mut().filter(|block| !block.cold && block.ops.iter().any(allocates)) {
-        let mut since_preload = 0;
+        // None until the block has fetched.
+        let mut since_preload = None;
         for op in std::mem::take(&mut block.ops) {
-            let bytes = allocated_bytes(&op);
-            if bytes > 0 && since_preload > 0 && since_preload + bytes > LINE_BYTES {
+            let (bytes, is_first_check) = (allocated_bytes(&op), checks_heap(&op) && since_preload.is_none());
+            if bytes > 0 && since_preload.is_some_and(|since| since > 0 && since + bytes > LINE_BYTES) {
                 block.ops.push(preload(&op));
-                since_preload = 0;
+                since_preload = Some(0);
             }
-            since_preload = if checks_heap(&op) { 0 } else { since_preload + bytes };
-            let after_check = checks_heap(&op).then(|| preload(&op));
+            if bytes > 0 || is_first_check {
+                since_preload = Some(since_preload.unwrap_or(0) + bytes);
+            }
+            let after_check = is_first_check.then(|| preload(&op));
             block.ops.extend([op].into_iter().chain(after_check));
         }
     }
