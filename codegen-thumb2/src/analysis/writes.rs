@@ -58,7 +58,8 @@ fn reaches_any_node(symbols: &Symbols, function: &Function, inst: &Inst) -> bool
 fn sources(program: &Program) -> FxHashMap<Place, Vec<Place>> {
     let (mut sources, escaping) = (FxHashMap::<Place, Vec<Place>>::default(), program.escaping());
     for (symbol, function) in program.functions() {
-        let is_new = |inst: &&Inst| matches!(inst.op, Op::Allocate(Form::Inline | Form::Split | Form::Thunk) | Op::NewArray(_));
+        let is_new =
+            |inst: &&Inst| matches!(inst.op, Op::Allocate(Form::Inline | Form::Split | Form::Thunk) | Op::NewArray(_));
         let has_known_callers = !escaping[symbol] || matches!(function.entry, Entry::Thunk { .. });
         let params = function.blocks.values().skip(usize::from(!has_known_callers)).flat_map(|block| &block.params);
         let known = function.insts().filter(is_new).map(Inst::result).chain(params.copied());
@@ -82,7 +83,8 @@ fn sources(program: &Program) -> FxHashMap<Place, Vec<Place>> {
         }
         for call in function.calls() {
             // What the code of a thunk gets is in the heap, and stays there while it runs.
-            let plain = program.functions[call.callee].iter().filter(|called| !matches!(called.entry, Entry::Thunk { .. }));
+            let plain =
+                program.functions[call.callee].iter().filter(|called| !matches!(called.entry, Entry::Thunk { .. }));
             plain.for_each(|called| pass(call.args, call.callee, called.params()));
         }
     }

@@ -1,6 +1,5 @@
 //! Descriptors, strings, static nodes and CAFs, laid out as [`crate::abi`] describes them.
 
-use super::first_arity::FirstArities;
 use crate::abi::descriptor::{self, Core};
 use crate::abi::{WORD, node, runtime};
 use crate::ir::*;
@@ -49,7 +48,7 @@ fn use_small_integers(program: &mut Program) {
     });
 }
 
-pub fn lay_out(target: Target, reachable: &SecondaryMap<Symbol, bool>, first_arities: &FirstArities) -> Vec<Datum> {
+pub fn lay_out(target: Target, reachable: &SecondaryMap<Symbol, bool>) -> Vec<Datum> {
     let symbols = target.symbols;
     let core = Core::ALL.map(|core| symbols.core(core));
     // Descriptors keep their order, which is visible. They go first, as they gain most from being near the core.
@@ -58,15 +57,10 @@ pub fn lay_out(target: Target, reachable: &SecondaryMap<Symbol, bool>, first_ari
         symbols.table.keys().filter(|symbol| !core.contains(symbol)).partition(is_descriptor);
     let first_box = target.boxes.values().min();
     let is_used = |symbol: &Symbol| reachable[*symbol] || first_box.is_some_and(|first| symbol >= first);
-    core.into_iter()
-        .chain(descriptors)
-        .chain(rest)
-        .filter(is_used)
-        .filter_map(|symbol| datum(target, symbol, first_arities[symbol]))
-        .collect()
+    core.into_iter().chain(descriptors).chain(rest).filter(is_used).filter_map(|symbol| datum(target, symbol)).collect()
 }
 
-fn datum(target: Target, symbol: Symbol, first_arity: u16) -> Option<Datum> {
+fn datum(target: Target, symbol: Symbol) -> Option<Datum> {
     let label = Piece::Symbol(symbol);
     let pieces = match &target.symbols[symbol].definition {
         // The program wants it linked, though only the runtime uses it.
@@ -93,21 +87,20 @@ fn datum(target: Target, symbol: Symbol, first_arity: u16) -> Option<Datum> {
             }
             pieces
         }
-        Definition::Descriptor(descriptor) => descriptor_pieces(target.symbols, symbol, descriptor, first_arity),
+        Definition::Descriptor(descriptor) => descriptor_pieces(target.symbols, symbol, descriptor),
     };
     Some(Datum { section: Section::ReadOnly, pieces })
 }
 
-fn descriptor_pieces(symbols: &Symbols, symbol: Symbol, descriptor: &Descriptor, first_arity: u16) -> Vec<Piece> {
+fn descriptor_pieces(symbols: &Symbols, symbol: Symbol, descriptor: &Descriptor) -> Vec<Piece> {
     const STRIDE: u16 = descriptor::ARITY_STRIDE as u16;
     let (label, static_node) = (Piece::Symbol(symbol), address(symbol, descriptor::TAG));
     let module = descriptor.module.map_or(number(0), |module| address(module, 0));
     let mut pieces = Vec::new();
     match descriptor.kind {
         DescriptorKind::Curried { arity, flag, number: place, ref completion, ref saturating } => {
-            pieces
-                .extend(place.map(number).into_iter().chain((first_arity == 0).then_some(static_node)).chain([label]));
-            for held in first_arity..arity {
+            pieces.extend(place.map(number).into_iter().chain([static_node, label]));
+            for held in 0..arity {
                 let special = saturating.iter().find(|entry| entry.held == held).map(|entry| entry.apply);
                 let entry = match *completion {
                     Completion::Never => None,

@@ -41,7 +41,16 @@ impl<'a> Emitter<'a> {
             ..Block::default()
         };
         let blocks = function.blocks.keys().map(empty).collect();
-        Emitter { target, function, liveness, allocator, blocks, tested_against: None, is_applied: applied_headers(function), failures: FxHashMap::default() }
+        Emitter {
+            target,
+            function,
+            liveness,
+            allocator,
+            blocks,
+            tested_against: None,
+            is_applied: applied_headers(function),
+            failures: FxHashMap::default(),
+        }
     }
 
     pub fn emit(&mut self, action: impl Into<Action>) {

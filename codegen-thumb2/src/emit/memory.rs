@@ -92,11 +92,14 @@ impl Emitter<'_> {
         self.allocator.advance(&inst.args, &inst.results);
         self.allocator.release(&inst.args);
         let (allocator, result) = (&mut self.allocator, inst.result());
-        let needs_no_register = |other| {
-            allocator.is_at_hand(other) && allocator.state().register_of(other) != Some(Register::SCRATCH)
-        };
+        let needs_no_register =
+            |other| allocator.is_at_hand(other) && allocator.state().register_of(other) != Some(Register::SCRATCH);
         let passes = self.function.ty(result) == Type::Word && self.tested_against.is_some_and(needs_no_register);
-        if passes && allocator.define_in_scratch(result) { Register::SCRATCH } else { allocator.define(result, Registers::NONE) }
+        if passes && allocator.define_in_scratch(result) {
+            Register::SCRATCH
+        } else {
+            allocator.define(result, Registers::NONE)
+        }
     }
 
     pub fn read_halves(&mut self, inst: &ir::Inst, node: Value, block: Value) {

@@ -6,7 +6,6 @@ mod check;
 mod data;
 mod distances;
 mod emitter;
-mod first_arity;
 mod function;
 mod memory;
 mod safepoints;
@@ -22,10 +21,9 @@ use rustc_hash::FxHashMap;
 /// Generates all that an exported symbol leads to.
 pub fn emit(mut program: Program, options: &Options) -> Object {
     let reachable = program.reachable();
-    let first_arities = first_arity::shorten_descriptors(&mut program, &reachable);
     let boxes = data::name_boxes(&mut program, &reachable);
     let target = Target { symbols: &program.symbols, options, boxes: &boxes, near_cons: &FxHashMap::default() };
-    let data = data::lay_out(target, &reachable, &first_arities);
+    let data = data::lay_out(target, &reachable);
     let offsets = distances::Offsets::of(&data);
     let near_cons = offsets.near_cons(target.symbols);
     let target = Target { near_cons: &near_cons, ..target };

@@ -137,7 +137,9 @@ impl Op {
             (Fill(_) | Patch(_) | Copy | BlackHole | Update(_), 0) => Role::Overwritten,
             (Fill(_) | Patch(_) | Copy | BlackHole | Update(_) | NewArray(_) | FillCaf | Hold, _) => Role::Escapes,
             (Expose | Peek(_) | Address(_) | Store(_) | Read(_) | Write(_), _) => Role::Escapes,
-            (AllocateRow(_) | ReadMany(_) | ReadHalves | WriteMany(_) | Shifted { .. } | MulAdd { .. }, _) => Role::Escapes,
+            (AllocateRow(_) | ReadMany(_) | ReadHalves | WriteMany(_) | Shifted { .. } | MulAdd { .. }, _) => {
+                Role::Escapes
+            }
             (Call(callee), argument) => Role::Passed(callee, argument),
         }
     }

@@ -13,7 +13,8 @@ pub fn share_common_starts(function: &mut Function) {
         let mut shared = 0;
         for (one, other) in function[holds].insts.iter().zip(&function[fails].insts) {
             let op = one.op;
-            let may_move = op.is_removable() && op.effects().heap == Heap::Untouched && !op.is_call() && !op.handles_address();
+            let may_move =
+                op.is_removable() && op.effects().heap == Heap::Untouched && !op.is_call() && !op.handles_address();
             let resolved = |&arg: &Value| replacements.resolve(arg);
             let is_same = op == other.op
                 && one.args.iter().map(resolved).eq(other.args.iter().map(resolved))

@@ -35,7 +35,8 @@ fn may_all_wait(function: &Function, block: Block, stretch: Range<usize>) -> boo
     let may_wait = |(position, inst): (usize, &Inst)| match inst.view() {
         View::Allocate { form, fields, .. } => {
             let later = &insts[position + 1..];
-            space::may_delay(function, form, fields, later) && later.iter().all(|other| !other.args.contains(&inst.result()))
+            space::may_delay(function, form, fields, later)
+                && later.iter().all(|other| !other.args.contains(&inst.result()))
         }
         _ => inst.op.effects().heap != Heap::Allocates && !inst.op.handles_address(),
     };

@@ -49,7 +49,8 @@ fn find_block(function: &Function, exits: bool) -> Option<Block> {
 
 /// Whether the block joins the two ways of one branch that only choose a word, which can then do without the branch.
 fn ends_choice(function: &Function, predecessors: &BlockMap<SmallVec<[Block; 2]>>, block: Block) -> bool {
-    let is_slight = |way: Block| function[way].insts.len() <= 1 && function[way].insts.iter().all(|inst| inst.op.is_pure());
+    let is_slight =
+        |way: Block| function[way].insts.len() <= 1 && function[way].insts.iter().all(|inst| inst.op.is_pure());
     let takes_words = function.types(&function[block].params).all(|ty| ty == Type::Word);
     matches!(predecessors[block][..], [one, other] if predecessors[one] == predecessors[other] && is_slight(one) && is_slight(other) && takes_words)
 }

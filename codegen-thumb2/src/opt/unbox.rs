@@ -69,11 +69,7 @@ impl Finder<'_> {
         let is_lasting_box = contents::box_of(self.symbols, function, header).is_some() && !self.overwritten[arg];
         let may_move =
             (self.uses[arg] == 1 || is_lasting_box) && space::may_delay(function, form, fields, &insts[position..]);
-        (fields.len() <= MOST_FIELDS && may_move).then(|| Built {
-            form,
-            header,
-            fields: Values::from_slice(fields),
-        })
+        (fields.len() <= MOST_FIELDS && may_move).then(|| Built { form, header, fields: Values::from_slice(fields) })
     }
 }
 

@@ -13,7 +13,8 @@ const LARGEST: [u32; 2] = [100, 60];
 pub fn unfold_recursion(program: &mut Program, tidy: Tidy) {
     for symbol in recursive_functions(program) {
         let body = program.function(symbol);
-        let recursive_calls = |function: &Function| function.calls().filter(|call| call.callee == symbol).count() as u32;
+        let recursive_calls =
+            |function: &Function| function.calls().filter(|call| call.callee == symbol).count() as u32;
         // Beside an evaluation or another call, a call saved is little gained.
         let only_recurs = body.insts().all(|inst| !inst.op.runs_code() || inst.op == Op::Call(Callee::Direct(symbol)));
         let mut unfolded = body.clone();

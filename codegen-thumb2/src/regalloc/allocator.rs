@@ -85,7 +85,11 @@ impl<'a> Allocator<'a> {
             target,
             function,
             liveness,
-            rarities: if target.options.level == Level::O2 { rarities(target.symbols, function) } else { BlockMap::new() },
+            rarities: if target.options.level == Level::O2 {
+                rarities(target.symbols, function)
+            } else {
+                BlockMap::new()
+            },
             state: State::default(),
             code: Buffer::default(),
             scan,

@@ -96,9 +96,11 @@ impl Checker<'_> {
         match inst.view() {
             View::Read { access, base, index } => loaded(self.address(base, access.offset, index)),
             View::ReadMany { base, offset } => loaded(self.address(base, offset, None)),
-            View::ReadHalves { node, block } => {
-                Some([(node, FIRST_FIELD), (block, 0)].map(|(base, offset)| Term::loaded(self.address(base, offset, None))).into())
-            }
+            View::ReadHalves { node, block } => Some(
+                [(node, FIRST_FIELD), (block, 0)]
+                    .map(|(base, offset)| Term::loaded(self.address(base, offset, None)))
+                    .into(),
+            ),
             View::Evaluate { node } => loaded(self.address(node, 0, None)),
             View::AllocateRow { .. } => Some(vec![Root::Heap.into()]),
             View::Hold { constant } => Some(self.words(constant).into_vec()),

@@ -15,7 +15,11 @@ pub fn order_blocks(routine: &mut Routine, _: &Options) {
     let is_awaited = |from: Label, by: Label| from < by && blocks[from].rarity <= blocks[by].rarity;
     let mut waits_for = SecondaryMap::<Label, u32>::with_capacity(blocks.len());
     for &label in routine.order.iter().filter(|&&label| !blocks[label].cold) {
-        blocks[label].exit.targets().filter(|&target| is_awaited(label, target)).for_each(|target| waits_for[target] += 1);
+        blocks[label]
+            .exit
+            .targets()
+            .filter(|&target| is_awaited(label, target))
+            .for_each(|target| waits_for[target] += 1);
     }
     let with_coldness = |cold| routine.order.iter().copied().filter(move |&label| blocks[label].cold == cold);
     let (mut order, mut placed) = (Vec::with_capacity(routine.order.len()), EntitySet::with_capacity(blocks.len()));
@@ -25,12 +29,16 @@ pub fn order_blocks(routine: &mut Routine, _: &Options) {
             order.push(label);
             let block = &blocks[label];
             let onward = || block.exit.targets().filter(|&target| !placed.contains(target));
-            onward().filter(|&target| is_awaited(label, target)).for_each(|target| waits_for[target] = waits_for[target].saturating_sub(1));
+            onward()
+                .filter(|&target| is_awaited(label, target))
+                .for_each(|target| waits_for[target] = waits_for[target].saturating_sub(1));
             let is_ready = |&target: &Label| {
                 waits_for[target] == 0 && (block.cold || !blocks[target].cold) && !is_bypassed(routine, label, target)
             };
             // A short way out goes first, so that the branch over it is short too.
-            next = onward().filter(is_ready).max_by_key(|&target| (blocks[target].depth, Reverse(blocks[target].rarity), Reverse(target)));
+            next = onward()
+                .filter(is_ready)
+                .max_by_key(|&target| (blocks[target].depth, Reverse(blocks[target].rarity), Reverse(target)));
         }
     }
     routine.order = order;

@@ -15,7 +15,12 @@ pub fn copy_tails(routine: &mut Routine, _: &Options) {
         let Exit::Jump(target) = routine.blocks[label].exit else { continue };
         let (tail, longest) = (&routine.blocks[target], if target <= label { LONGEST_LOOP_TEST } else { LONGEST_TAIL });
         let saves_jump = Some(target) != next && !matches!(tail.exit, Exit::Jump(_) | Exit::Switch { .. });
-        if saves_jump && !routine.blocks[label].cold && routine.blocks[label].rarity <= tail.rarity && tail.ops.len() < longest && tail.length() <= longest {
+        if saves_jump
+            && !routine.blocks[label].cold
+            && routine.blocks[label].rarity <= tail.rarity
+            && tail.ops.len() < longest
+            && tail.length() <= longest
+        {
             let (tail, block) = (tail.clone(), &mut routine.blocks[label]);
             block.ops.extend(tail.ops);
             (block.exit, block.exit_origin) = (tail.exit, tail.exit_origin);
