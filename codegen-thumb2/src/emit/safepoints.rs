@@ -13,6 +13,10 @@ impl Emitter<'_> {
         self.allocator.transfer(Direction::Load, header, Width::Word, node.core(), 0);
     }
 
+    fn load_first_field(&mut self, field: Register, node: Register) {
+        self.allocator.transfer(Direction::Load, field, Width::Word, node.core(), node::FIRST_FIELD);
+    }
+
     /// Calls a register-saving routine. `lr` must hold nothing.
     fn call_saving(&mut self, routine: &str, kept: RegSet) {
         let saved = self.allocator.pushed(Registers::of_core(kept) | Register::LR);
@@ -83,25 +87,36 @@ impl Emitter<'_> {
         let (node, wants_header) =
             (self.allocator.operand(thunk, Registers::NONE), self.allocator.is_result_used(inst));
         self.allocator.advance(&inst.args, &inst.results);
+        let field = inst.results.get(1).map(|&field| self.allocator.define(field, Registers::NONE));
         let header = match wants_header {
-            true => self.allocator.define(inst.result(), Registers::CORE - Register::R0),
+            true => self.allocator.define(inst.results[0], Registers::CORE - Register::R0),
             false => self.allocator.temporary(Registers::CORE - Register::R0, Registers::NONE),
         };
         self.load_header(header, node);
+        field.inspect(|&field| self.load_first_field(field, node));
         let spare = self.allocator.free(Registers::LOW).lowest();
         let evaluated = self.test_bit(header.core(), node::EVALUATED_BIT, spare);
-        let purpose = if wants_header && !self.is_applied[inst.result()] { Purpose::Match } else { Purpose::Evaluate };
+        let purpose =
+            if wants_header && !self.is_applied[inst.results[0]] { Purpose::Match } else { Purpose::Evaluate };
         self.detour(evaluated.inverse(), purpose, Registers::only(node) | header, |emitter| {
-            emitter.enter_thunk(thunk, node, header, wants_header);
+            emitter.enter_thunk(thunk, node, header, wants_header, field);
         });
     }
 
-    /// Runs the thunk in `node`, whose code is in `header`.
-    fn enter_thunk(&mut self, thunk: Value, node: Register, header: Register, wants_header: bool) {
+    /// Runs the thunk in `node`, whose code is in `header`, and loads the new header and first field where they are wanted.
+    fn enter_thunk(
+        &mut self,
+        thunk: Value,
+        node: Register,
+        header: Register,
+        wants_header: bool,
+        field: Option<Register>,
+    ) {
         self.allocator.release_early(thunk);
         self.allocator.drop_constants();
         // The thunk's code returns the node in r0, so that register needs no saving if the node is there.
         let mut saved = self.allocator.state().occupied() - header - (Registers::only(node) & Register::R0.into());
+        saved = saved - field.into_iter().collect::<Registers>();
         let moves_back = saved == node.into();
         saved = if moves_back { Registers::NONE } else { saved };
         self.preserving(saved, |emitter| {
@@ -114,9 +129,16 @@ impl Emitter<'_> {
             if moves_back {
                 emitter.allocator.copy(node, Register::R0);
             }
+            // The load that overwrites the node comes last.
+            field
+                .filter(|&field| field != Register::R0)
+                .inspect(|&field| emitter.load_first_field(field, Register::R0));
             if wants_header {
                 emitter.load_header(header, Register::R0);
             }
+            field
+                .filter(|&field| field == Register::R0)
+                .inspect(|&field| emitter.load_first_field(field, Register::R0));
         });
     }
 

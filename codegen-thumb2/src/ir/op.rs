@@ -293,7 +293,7 @@ pub enum Op {
     /// Yields a constant, to be kept in a register.
     Hold,
 
-    /// Evaluates a node in place, and yields its header.
+    /// Evaluates a node in place, and yields its header. Once lowered, it may yield its first field too.
     Evaluate,
     Allocate(Form),
     /// Overwrites a node. A split form gets a new argument block.

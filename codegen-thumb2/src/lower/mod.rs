@@ -6,6 +6,7 @@
 mod arithmetic;
 mod division;
 mod expand;
+mod first_fields;
 mod heap;
 mod helpers;
 mod memory;
@@ -16,6 +17,7 @@ mod soft_float;
 pub use arithmetic::select_instructions;
 pub use division::expand_division;
 pub use expand::expand;
+pub use first_fields::read_with_evaluations;
 pub use heap::check_heap;
 pub use memory::lower_memory;
 pub use soft_float::split_reals;

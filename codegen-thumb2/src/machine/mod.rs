@@ -48,7 +48,7 @@ const STEPS: &[Step] = &[
     optional("reuse-flags", OPTIMISING, steps::reuse_flags::drop_repeated_compares),
     optional("schedule", &[Level::O2], steps::schedule::schedule),
     optional("narrow", &[Level::Os], steps::narrow::lend_low_registers),
-    optional("writeback", &[Level::Os], steps::writeback::move_dead_bases),
+    optional("writeback", &[Level::O2, Level::Os], steps::writeback::move_dead_bases),
     optional("free-link", &[Level::Os], steps::free_link::free_link_register),
     always("erratum", steps::erratum::avoid_pair_over_base),
 ];

@@ -75,6 +75,7 @@ pub const ON_IR: &[Step] = &[
         required("select", |context, function| lower::select_instructions(function, !context.favours_size())),
         required("dead-code", |_, function| opt::remove_dead_code(function)),
         required("lower", |context, function| lower::lower_memory(context.symbols, function)),
+        optional("first-fields", SPEED, |_, function| lower::read_with_evaluations(function)),
     ]),
 ];
 
@@ -111,7 +112,7 @@ const fn simplify(levels: &'static [Level]) -> FunctionPass {
 
 /// Outlining adds calls, which would not capture their return addresses, and a call that does looks like a tail.
 pub const ON_OBJECT: &[ObjectPass] = &[
-    optional("merge", SIZE, |object, _| shrink::merge_functions(object)),
+    optional("merge", WHOLE_PROGRAM, |object, _| shrink::merge_functions(object)),
     optional("outline", SIZE, |object, options| {
         if options.calls == Calls::Link {
             shrink::outline(object);

@@ -1,4 +1,6 @@
 //! Keeps one of each set of equal functions.
+//!
+//! Unless size comes first, those are only the copies of one function, so backtraces and profiles keep the right names.
 
 use crate::object::{Code, Item, Object, Piece, Prefix, Symbol, Target, Word};
 use cranelift_entity::SecondaryMap;
@@ -13,7 +15,8 @@ pub fn merge_functions(object: &mut Object) {
         let bodies: Vec<_> = object.code.par_iter().map(body).collect();
         let (mut first_with, mut survivors) = (FxHashMap::default(), SecondaryMap::<Symbol, Option<Symbol>>::new());
         for (code, body) in object.code.iter().zip(bodies) {
-            let first = *first_with.entry((&code.prefix, body)).or_insert(code.symbol);
+            let origin = object.symbols[code.symbol].origin.filter(|_| !object.favour_size);
+            let first = *first_with.entry((&code.prefix, origin, body)).or_insert(code.symbol);
             if first != code.symbol && !object.symbols[code.symbol].global {
                 survivors[code.symbol] = Some(first);
             }

@@ -53,6 +53,9 @@ impl Checker<'_> {
             View::Guard { test, .. } => can_test(test, &args) && results.is_empty(),
             View::Hold { constant } => self.function.constant(constant).is_some() && args == results,
 
+            View::Evaluate { .. } if self.function.stage == Stage::Lowered && results.len() > 1 => {
+                matches!(signature, ([Node], [Word, Word | Node | Interior]))
+            }
             View::Evaluate { .. } | View::Size { .. } | View::Expose { .. } | View::Peek { .. } => {
                 signature == (&[Node], &[Word])
             }
