@@ -57,6 +57,18 @@ fn around_tie(real: f64) -> [String; 3] {
     [text(&tie, ""), text(&tie, "0000000001"), text(&below, "9999999999")]
 }
 
+/// Numbers at and next to the first two ties above 1, with so many digits more, and their values.
+fn around_hexadecimal_ties(digits: usize) -> [(String, f64); 5] {
+    let (zeros, fifteens) = ("0".repeat(digits), "f".repeat(digits));
+    [
+        (format!("0x1.00000000000008{zeros}"), 1.0),
+        (format!("0x1.00000000000008{zeros}1"), 1.0 + f64::EPSILON),
+        (format!("0x{zeros}100000000000008{zeros}1p-{}", 4 * (digits + 15)), 1.0 + f64::EPSILON),
+        (format!("0x1.00000000000017{fifteens}"), 1.0 + f64::EPSILON),
+        (format!("0x1.00000000000018{zeros}"), 1.0 + 2.0 * f64::EPSILON),
+    ]
+}
+
 #[test]
 fn a_real_is_read_to_its_last_bit() {
     let mut random = fastrand::Rng::with_seed(1);
@@ -66,7 +78,9 @@ fn a_real_is_read_to_its_last_bit() {
     let mut texts: Vec<_> = edges.into_iter().chain((0..20).map(|_| any_real())).flat_map(around_tie).collect();
     texts.extend((0..200).map(|digits| format!("{:.*e}", digits % 25, any_real())));
     texts.extend(["1.7976931348623158e308", "1.7976931348623159e308", "0.000123", "1e23"].map(String::from));
+    let long_hexadecimals = Vec::from_iter([0, 5, 300, 700, 1000].into_iter().flat_map(around_hexadecimal_ties));
     let cases = texts.iter().map(|text| (text.as_str(), text.parse().ok(), "")).chain(ODD_FORMS);
+    let cases = cases.chain(long_hexadecimals.iter().map(|(text, value)| (text.as_str(), Some(*value), "")));
     let input: String = cases.clone().map(|(text, ..)| format!("{text}\n")).collect();
 
     let sandbox = Sandbox::with("main.abc", main_with("", "", "\tccall read_reals \":I\""));

@@ -15,6 +15,10 @@ enum { DECIMAL = 10, HEXADECIMAL = 16, HEXADECIMAL_BITS = 4 };
 /* A whole part with so many digits has more bits than a Real, and no more than 64. No step jumps over both. */
 enum { FEWEST_WHOLE_DIGITS = 18, MOST_WHOLE_DIGITS = 19 };
 
+/* A tie in hexadecimal is short, but in decimal its trailing zeros would take room. So only the first digits are kept:
+ * a number with this many limbs has over 64 bits. */
+enum { HEXADECIMAL_LIMBS = 6 };
+
 /* With an exponent past these, any digits give zero or infinity. */
 enum { LEAST_TENS = -1200, MOST_TENS = 400, LARGEST_EXPONENT = 100000000 };
 
@@ -88,7 +92,7 @@ static bool take_number(Input *input, Number *number)
         if (next < 0)
             break;
         has_digit = true;
-        if (number->whole.length < MOST_LIMBS) {
+        if (number->whole.length < (base == DECIMAL ? MOST_LIMBS : HEXADECIMAL_LIMBS)) {
             multiply_and_add(&number->whole, base, next);
             places -= is_fraction;
         } else {
