@@ -14,6 +14,11 @@ struct Program(TempDir);
 
 impl Program {
     fn build(source: &str, link_flags: &[&str]) -> Program {
+        Program::build_small(source, &[&[COPYING_LINK_FLAG], link_flags].concat())
+    }
+
+    /// Without the copying collector, as at `-Os`.
+    fn build_small(source: &str, link_flags: &[&str]) -> Program {
         let folder = TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         let package = Path::new(env!("CARGO_MANIFEST_DIR"));
         fs::write(folder.path().join("runtime.a"), LINUX_ARCHIVE).unwrap();
@@ -32,7 +37,7 @@ impl Program {
             ])
             .arg(package.join("runtime"))
             .args(["program.S", source].map(|name| package.join("tests/programs").join(name)))
-            .args(["runtime.a", "-o", "program", COPYING_LINK_FLAG].iter().chain(&LINK_FLAGS).chain(link_flags))
+            .args(["runtime.a", "-o", "program"].iter().chain(&LINK_FLAGS).chain(link_flags))
             .output()
             .expect("arm-linux-gnueabihf-gcc is installed");
         assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
@@ -156,6 +161,11 @@ fn resident_memory_stays_within_the_ceiling_and_falls_again() {
     for arguments in ["-h 24m ceiling", "-h 24m -gcm ceiling", "-h 3m ceiling"] {
         program.succeeds(arguments);
     }
+}
+
+#[test]
+fn pages_go_back_when_a_heap_without_zones_shrinks_little_by_little() {
+    Program::build_small("memory.c", &["-Wl,--wrap=madvise"]).succeeds("-h 64m shrink");
 }
 
 #[test]

@@ -96,11 +96,18 @@ static bool has_room_for(Word bytes)
     return bytes <= capacity && taken + capacity / LEAST_FREE_FRACTION <= capacity - bytes;
 }
 
-/* Without zones: gives back the pages past `end` if the heap, which reached to `old_end`, has shrunk by over half. */
-static void release_tail(Word *end, Word *old_end)
+/* Without zones: gives back the pages past `end` if the heap has reached twice as far since that was last done. */
+static void release_tail(Word *end)
 {
-    if (!IS_BOARD && state.owns_pages && old_end - end > end - clean_heap.whole.start)
+    static Word most_bytes;
+    if (IS_BOARD || !state.owns_pages)
+        return;
+    Word bytes = range_bytes((Range){clean_heap.whole.start, end});
+    if (bytes < most_bytes / 2)
         clean_platform_release((Range){end, clean_heap.whole.end});
+    else if (bytes < most_bytes)
+        return;
+    most_bytes = bytes;
 }
 
 /* Chooses the next collector, and an area in which `needed` bytes fit below the limit. */
@@ -119,7 +126,7 @@ static void open_area(Word needed)
     }
     Word capacity = copies() ? copy_capacity(state.ceiling) : compact_capacity();
     Word bytes = needed + SLACK + least(wanted, capacity - taken);
-    release_tail(start + bytes / WORD, clean_heap.area.end);
+    release_tail(start + bytes / WORD);
     clean_heap.area = (Range){start, start + bytes / WORD};
     clean_machine.heap = start;
     clean_machine.heap_limit = collects_always() ? start + needed / WORD : clean_heap.area.end - HEAP_SLACK_WORDS;

@@ -1,4 +1,5 @@
 /* How the heap uses memory. The argument names the test. */
+#include "heap/zones.h"
 #include "options.h"
 #include "test.h"
 
@@ -10,7 +11,8 @@ static Word most_resident;
 
 static Word resident_bytes(void)
 {
-    Word page = getpagesize(), pages = range_bytes(clean_heap.whole) / 64 * 65 / page, count = 0;
+    Word bytes = range_bytes(clean_heap.whole), mark_bytes = clean_reserve_zones ? bytes / 64 : 0;
+    Word page = getpagesize(), pages = (bytes + mark_bytes) / page, count = 0;
     unsigned char states[pages];
     CHECK(!mincore(clean_heap.whole.start, pages * page, states));
     while (pages--)
@@ -56,6 +58,18 @@ static void stay_within_the_ceiling(void)
     CHECK(resident_bytes() < 2 << 20);
 }
 
+static void shrink_gradually(void)
+{
+    enum { MOST_LIVE = 8 << 20, LEAST_LIVE = 64 << 10 };
+    live_on(MOST_LIVE, 0);
+    CHECK(!clean_reserve_zones && resident_bytes() >= MOST_LIVE);
+    for (Word live = MOST_LIVE; live > LEAST_LIVE; live -= live / 8) {
+        live_on(live, 0);
+        clean_collect_for(0);
+    }
+    CHECK(resident_bytes() < MOST_LIVE / 2);
+}
+
 static void discount_bulk(void)
 {
     enum { LIVE = 16 << 20 };
@@ -95,6 +109,8 @@ void run_test(void)
     hold(&held, &list, 1);
     if (!strcmp(global_argv[1], "ceiling"))
         stay_within_the_ceiling();
+    else if (!strcmp(global_argv[1], "shrink"))
+        shrink_gradually();
     else if (!strcmp(global_argv[1], "bulk"))
         discount_bulk();
     else
