@@ -50,7 +50,7 @@ pub struct Row {
     pub bytes: u32,
 }
 
-/// Word 0 of a node and, for an array, its elements' descriptor word.
+/// Word 0 of a node and, for an array, its elements' descriptor word. A node that is yet to be made has neither.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Shape {
     pub header: u32,

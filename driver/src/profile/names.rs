@@ -112,6 +112,9 @@ impl<'a> Names<'a> {
 
     /// The constructor, closure, array or thunk that a node is.
     pub fn node(&self, Shape { header, element }: Shape) -> Result<String> {
+        if header == 0 {
+            return Ok("new array or string".into());
+        }
         if header & descriptor::TAG as u32 == 0 {
             return self.thunk(header & !(THUMB_BIT as u32));
         }

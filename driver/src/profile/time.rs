@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::Result;
+use codegen_thumb2::abi::runtime;
 use inferno::flamegraph::color::{BackgroundColor, BasicPalette, Color, Palette, PaletteMap};
 use inferno::flamegraph::{self, Options, TextTruncateDirection};
 
@@ -17,26 +18,40 @@ const LIBRARY: &str = "(shared libraries)";
 const START_UP: &str = "(start-up)";
 const UNKNOWN_CALLERS: &str = "(unknown callers)";
 
-/// How the names start of the runtime's routines that lead into the collector.
-const COLLECTOR_ENTRIES: [&str; 2] = ["clean_collect", "clean_make_room"];
-/// The same for those that only pass control from one function to another.
-const GO_BETWEENS: [&str; 15] = [
-    "_system._S",
-    "_system._driver",
-    "_system.e_system_",
-    "clean_add_argument",
-    "clean_apply",
-    "clean_call_",
-    "clean_callback",
-    "clean_check_heap",
+/// The runtime's routines that lead into the collector.
+const COLLECTOR_ENTRIES: [&str; 5] = [
+    runtime::COLLECT,
+    runtime::COLLECT_AND_CALL_AGAIN,
+    "clean_collect_for",
+    "clean_collect_to_retry",
+    "clean_make_room",
+];
+/// Those that only pass control from one function to another.
+const GO_BETWEENS: [&str; 13] = [
+    runtime::CALLBACK,
+    runtime::CALL_C,
+    runtime::CALL_UPDATE,
+    runtime::CHECK_HEAP,
+    runtime::EVALUATE,
+    runtime::EVALUATE_UPDATE,
+    "clean_add_argument_n",
     "clean_enter",
-    "clean_evaluate",
     "clean_extend",
     "clean_return_to_c",
     "clean_saturate",
     "clean_update",
     "e_system_nind",
 ];
+/// More of them, without the number that ends their names.
+const NUMBERED_GO_BETWEENS: [&str; 5] = [
+    runtime::ADD_ARGUMENT,
+    runtime::APPLY,
+    runtime::EVALUATE_KEEPING_FEW,
+    runtime::EVALUATE_REGISTER,
+    "clean_apply_rest_",
+];
+/// How the names start of those in the runtime's own module.
+const SYSTEM_GO_BETWEENS: [&str; 3] = ["_system._S", "_system._driver", "_system.e_system_"];
 
 /// The table has the functions with the largest own shares, and those with the largest totals.
 const ROWS_BY_OWN: usize = 20;
@@ -157,19 +172,24 @@ fn largest(shares: BTreeMap<&str, Shares>) -> Vec<(&str, Shares)> {
     rows.into_iter().enumerate().filter(|row| is_shown(row.0)).map(|row| row.1).collect()
 }
 
+fn is_go_between(name: &str) -> bool {
+    GO_BETWEENS.contains(&name)
+        || NUMBERED_GO_BETWEENS.contains(&name.trim_end_matches(|letter: char| letter.is_ascii_digit()))
+        || SYSTEM_GO_BETWEENS.iter().any(|start| name.starts_with(start))
+}
+
 /// From the outermost Clean function on, down to the collector at most. Direct recursion is one entry.
 fn stack(sample: &Sample, codes: &HashMap<u32, Code>, names: &Names) -> Vec<String> {
     let addresses = &sample.addresses;
-    let outermost = addresses.iter().rposition(|address| matches!(codes[address], Code::Clean(_)));
-    if sample.is_whole && outermost.is_none() {
+    if addresses.is_empty() {
         return vec![START_UP.into()];
     }
-    let is_among = |name: &str, starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
-    let mut stack = Vec::from_iter((!sample.is_whole).then_some(UNKNOWN_CALLERS));
+    let outermost = addresses.iter().rposition(|address| matches!(codes[address], Code::Clean(_)));
+    let mut stack = Vec::from_iter((!sample.is_whole || outermost.is_none()).then_some(UNKNOWN_CALLERS));
     for (depth, address) in addresses.iter().enumerate().take(outermost.map_or(usize::MAX, |last| last + 1)).rev() {
         match &codes[address] {
             Code::Clean(functions) => stack.extend(functions.iter().map(String::as_str)),
-            Code::Native(name) if is_among(name, &COLLECTOR_ENTRIES) => {
+            Code::Native(name) if COLLECTOR_ENTRIES.contains(&name.as_str()) => {
                 stack.push(COLLECTOR);
                 break;
             }
@@ -182,8 +202,8 @@ fn stack(sample: &Sample, codes: &HashMap<u32, Code>, names: &Names) -> Vec<Stri
             Code::Outside => stack.push(LIBRARY),
         }
     }
-    let is_in_between = stack.last().is_some_and(|name| is_among(name, &GO_BETWEENS));
-    stack.retain(|name| !is_among(name, &GO_BETWEENS));
+    let is_in_between = stack.last().is_some_and(|name| is_go_between(name));
+    stack.retain(|name| !is_go_between(name));
     stack.extend(is_in_between.then_some(EVALUATION));
     stack.dedup();
     stack.into_iter().map(String::from).collect()

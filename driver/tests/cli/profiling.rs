@@ -145,6 +145,23 @@ fn a_full_heap_is_reported_with_all_that_the_collector_found() {
     }
 }
 
+/// No collection comes while they live.
+#[test]
+fn a_large_array_or_string_is_reported_whether_it_fits_or_not() {
+    for (element, push, megabytes) in [("INT", "pushI 0", 16.0), ("CHAR", "pushC 'x'", 4.0)] {
+        let code = format!("\t{push}\n\tccall elements \":I\"\n\tcreate_array {element} 0 1\n\tccall consume \"A:I\"");
+        let sandbox = Sandbox::with("main.abc", main_with("", ".impdesc INT\n.impdesc CHAR\n", &code));
+        sandbox.write("size.c", "int elements(void) { return 4 << 20; } int consume(char *array) { return !array; }");
+        for (options, status) in [("-O2", 0), ("-Os -h 1m", 1)] {
+            let mut run = sandbox.tool(&format!("run --profile heap main.abc --link size.c {options}"));
+            let report = said(run.assert().code(status));
+            let ((amounts, node), (_, holder)) = (&rows(&report, "node")[0], &rows(&report, "held by")[0]);
+            assert_eq!((amounts[0], *node), (megabytes, "new array or string"), "{report}");
+            assert!(holder.starts_with("frame of main."), "{report}");
+        }
+    }
+}
+
 #[test]
 fn a_failure_keeps_its_status_and_its_message_and_still_has_a_report() {
     let sandbox = Sandbox::new();
@@ -169,15 +186,16 @@ fn a_failure_keeps_its_status_and_its_message_and_still_has_a_report() {
 #[test]
 fn an_endless_program_is_reported_when_a_signal_ends_it() {
     let sandbox = Sandbox::new();
-    for signal in [Signal::INT, Signal::TERM] {
-        // A test that runs in the background inherits an ignored SIGINT.
+    for (signal, to_group) in [(Signal::INT, true), (Signal::INT, false), (Signal::QUIT, false), (Signal::TERM, false)]
+    {
+        // A test that runs in the background inherits an ignored SIGINT and SIGQUIT.
         let mut run = process::Command::new("env");
-        run.args(["--default-signal=INT", TOOL, "run", "--profile", "heap", "-I"]).arg(project("examples/base"));
+        run.args(["--default-signal=INT,QUIT", TOOL, "run", "--profile", "heap", "-I"]).arg(project("examples/base"));
         run.arg(project(PROGRAMS).join("Clean System Files/endless.abc")).process_group(0);
         run.current_dir(sandbox.path("")).env("CLEAN_THUMB_CACHE", sandbox.path(".cache"));
         let mut child = run.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         child.stdout.as_mut().unwrap().read_exact(&mut [0; 200_000]).unwrap();
-        let send = if signal == Signal::INT { kill_process_group } else { kill_process };
+        let send = if to_group { kill_process_group } else { kill_process };
         send(Pid::from_child(&child), signal).unwrap();
         let done = child.wait_with_output().unwrap();
         assert_eq!(done.status.signal(), Some(signal.as_raw()));
@@ -216,6 +234,60 @@ fn samples_in_the_c_library_reach_clean_and_a_long_run_is_thinned_evenly() {
     assert!((SIGNALS / 5..SIGNALS * 3 / 5).contains(&samples), "{report}");
     for (function, expected) in [("early", 25.0), ("late", 75.0), ("main.Start", 100.0)] {
         assert!((share(&report, function, TOTAL) - expected).abs() < 2.0, "{function} in {report}");
+    }
+}
+
+/// Clean calls `sorts`, whose `qsort` calls Clean again, which calls `formats`. Nearly all samples are raised below the
+/// variadic `fprintf`.
+#[test]
+fn samples_find_every_caller_through_the_c_library_and_callbacks() {
+    const C_SIDE: &str = r#"
+        #define _GNU_SOURCE
+        #include <signal.h>
+        #include <stdio.h>
+        #include <stdlib.h>
+        int inner(int);
+        static ssize_t sink(void *cookie, const char *bytes, size_t count) {
+            for (int i = 0; i < 2000; i++) raise(SIGPROF);
+            return count;
+        }
+        int formats(int n) {
+            FILE *file = fopencookie(NULL, "w", (cookie_io_functions_t){.write = sink});
+            setvbuf(file, NULL, _IONBF, 0);
+            fprintf(file, "%d %g", n, n * 1.1);
+            return fclose(file);
+        }
+        static int compare(const void *a, const void *b) { return 1 + inner(*(int *)a); }
+        int sorts(int n) { int numbers[] = {n, 2, 1}; qsort(numbers, 3, sizeof n, compare); return 1; }"#;
+    for (flag, level) in [("G", "-O2"), ("G", "-Os --static"), ("", "-O2")] {
+        let outer = main_with("", "", "\tpushI 3\n\tccall sorts \"GI:I\"");
+        let outer = outer.replace(".o 0 0\n", "\tcentry inner sinner.1 \"I:I\"\n.o 0 0\n");
+        let inner = format!(".o 0 1 i\nsinner.1\n\tccall formats \"{flag}I:I\"\n\tincI\n.d 0 1 i\n\trtn\n");
+        let sandbox = Sandbox::with("main.abc", outer + &inner);
+        sandbox.write("side.c", C_SIDE);
+        let report =
+            said(sandbox.tool(&format!("run --profile time main.abc --link side.c {level}")).assert().success());
+        for function in ["main.Start", "sorts", "compare", "main.inner", "formats"] {
+            assert!(share(&report, function, TOTAL) > 95.0, "{function} with {flag} {level}: {report}");
+        }
+        let is_stranger = |(shares, name): &(Vec<f64>, &str)| name.starts_with("clean_") && shares[TOTAL] > 5.0;
+        assert!(!rows(&report, "function").iter().any(is_stranger), "{flag} {level}: {report}");
+    }
+}
+
+#[test]
+fn functions_whose_names_start_like_the_runtimes_keep_them() {
+    let main = main_with("", "", "\tccall clean_collect_orders \":I\"").replace("\"main\"", "\"clean_updates\"");
+    let sandbox = Sandbox::with("clean_updates.abc", main);
+    sandbox.write(
+        "orders.c",
+        "#include <signal.h>
+         __attribute__((noipa)) int clean_update2(int n) { while (n--) raise(SIGPROF); return 1; }
+         int clean_collect_orders(void) { return clean_update2(2000) + 1; }",
+    );
+    let report = said(sandbox.tool("run --profile time clean_updates.abc --link orders.c").assert().success());
+    for function in ["clean_updates.Start", "clean_collect_orders", "clean_update2"] {
+        assert!(share(&report, function, TOTAL) > 95.0, "{function} in {report}");
     }
 }
 

@@ -134,14 +134,14 @@ static void open_area(Word needed)
         clean_trim_zones();
 }
 
-static void collect(void)
+static void collect(Word needed)
 {
     Range allocated = {clean_heap.area.start, clean_machine.heap};
     if (has_zones() && !copies())
         clean_note_compaction();
     state.stack_bytes = copies() ? clean_copy_to_other_zone() : clean_compact();
     if (is_profiled())
-        clean_take_census(range_bytes(allocated), state.stack_bytes);
+        clean_take_census(range_bytes(allocated), state.stack_bytes, needed);
     if (has_flag(FLAG_REPORT_HEAP))
         clean_report("Heap use after %s: %u bytes\n", copies() ? "copying" : "compacting",
                      range_bytes(clean_heap.survivors));
@@ -162,7 +162,7 @@ static void collect_under_stress(Word needed)
 {
     clean_check_graph();
     Heap before = clean_heap;
-    collect();
+    collect(needed);
     Range survivors = clean_heap.survivors;
     clean_note_peaks(range_bytes(survivors), state.stack_bytes);
     state.collections++;
@@ -181,7 +181,7 @@ void clean_collect_for(Word needed)
     if (is_stressed()) {
         collect_under_stress(needed);
     } else {
-        collect();
+        collect(needed);
         open_area(needed);
     }
     if (!IS_BOARD)

@@ -2,6 +2,8 @@
  *
  * A node counts for the first root that leads to it. The roots are taken in the order in which they will outlive each
  * other: the CAFs, and then the frames from the outermost inwards.
+ *
+ * A large array or string counts already in the collection that makes room for it, since no other may ever see it.
  */
 #include "exit.h"
 #include "heap/census.h"
@@ -24,6 +26,7 @@ enum {
     PAST_FRACTION = 32,
     /* Where they come more often anyway, they get a census at a new peak, or after this fraction of the past. */
     CENSUS_FRACTION = 256,
+    LEAST_COUNTED_REQUEST = LEAST_INTERVAL,
     BUCKETS = 1021,
 };
 
@@ -55,8 +58,9 @@ typedef struct {
 } Vector;
 
 static struct {
-    uint64_t allocated, next_census;
-    Word work, peak;
+    uint64_t allocated, next_census, peak;
+    uint64_t clock; /* `allocated` with the latest request, which may not all be used */
+    Word work;
     Word *stack_end;
     Part first, *last;
 } history = {.last = &history.first};
@@ -202,12 +206,20 @@ static void count_from_frames(void)
                 count_from((Node *)slot, span->resume);
 }
 
+/* The innermost frame is that of the runtime's routine which makes the node, so the next one is to have it. */
+static void count_request(Word bytes)
+{
+    const Span *spans = census.spans.items;
+    Word holder = census.spans.count ? spans[census.spans.count > 1].resume : 0;
+    APPEND(census.entries, Entry) = (Entry){.row = {.holder = holder, .nodes = 1, .bytes = bytes}};
+}
+
 static void add_to_history(Word stack_bytes)
 {
     Word count = census.entries.count, bytes = sizeof(Census) + count * sizeof(Row);
     Part *part = allocate(NULL, 1, sizeof(Part) + bytes);
     Census *record = (Census *)(part + 1);
-    *record = (Census){(Word)history.allocated, history.allocated >> WORD_BITS, stack_bytes, count};
+    *record = (Census){(Word)history.clock, history.clock >> WORD_BITS, stack_bytes, count};
     for (Word i = 0; i < count; i++)
         record->rows[i] = ((const Entry *)census.entries.items)[i].row;
     *part = (Part){NULL, bytes / WORD, (const Word *)record};
@@ -236,21 +248,29 @@ static void clear_census(void)
     memset(&census, 0, sizeof census);
 }
 
-void clean_take_census(Word allocated_bytes, Word stack_bytes)
+void clean_take_census(Word allocated_bytes, Word stack_bytes, Word needed_bytes)
 {
     Word live = range_bytes(clean_heap.survivors);
+    volatile Word request = needed_bytes < LEAST_COUNTED_REQUEST ? 0 : needed_bytes; /* lives across setjmp */
+    uint64_t total = (uint64_t)live + request;
     history.allocated += allocated_bytes;
     history.work = live + stack_bytes;
-    if (live <= history.peak && history.allocated < history.next_census)
+    if (history.clock < history.allocated + request)
+        history.clock = history.allocated + request;
+    bool is_peak = total > history.peak;
+    if (!is_peak && history.clock < history.next_census)
         return;
-    history.next_census = history.allocated + history.allocated / CENSUS_FRACTION;
+    history.next_census = history.clock + history.clock / CENSUS_FRACTION;
     int programs_errno = errno;
     if (setjmp(census.out_of_memory)) {
         clean_report("The heap profile leaves out %u live bytes: there is no memory to count them with\n", live);
     } else {
-        count_all(live > history.peak);
+        count_all(is_peak);
+        if (request)
+            count_request(request);
         add_to_history(stack_bytes);
-        history.peak = greatest(history.peak, live);
+        if (is_peak)
+            history.peak = total;
     }
     clear_census();
     errno = programs_errno;

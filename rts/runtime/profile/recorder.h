@@ -8,9 +8,9 @@
  *   census   the bytes allocated so far, in two words; the stack's bytes; the number of rows; rows
  *   row      holder; word 0 of the nodes; for arrays, their elements' descriptor word; nodes; bytes
  *
- * A caller's address lies within its call, and is left out if it is further in too. A holder is the return address of a
- * frame, or the address of a slot that is not on the stack. It is 0 unless the census found more live data than all
- * before it.
+ * A caller's address lies within its call, and is left out if it is further in too. A sample from before Start has no
+ * addresses. A holder is the return address of a frame, or the address of a slot that is not on the stack. It is 0
+ * unless the census found more live data than all before it. Word 0 is 0 for what the collection was to make room for.
  */
 #pragma once
 

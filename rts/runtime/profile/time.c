@@ -1,11 +1,13 @@
 /* The time profiler: a timer's signal notes the frames that it interrupts.
  *
- * The signal may come at any instruction, so no register and no rule is trusted: the walk reads only the Clean stack,
- * and its effort is bounded. It runs on the signal stack, and writes only to this file's own memory.
+ * The signal may come at any instruction, so no register and no rule is trusted: the walk reads only the Clean stack
+ * and code that has a rule, and its effort is bounded. It runs on the signal stack, and writes only to this file's own
+ * memory.
  */
 #define _GNU_SOURCE
 #include "debug/unwind.h"
 #include "exit.h"
+#include "machine.h"
 #include "recorder.h"
 
 #include <errno.h>
@@ -32,7 +34,12 @@ enum {
     /* Where Clean code keeps its sp while it calls C, which is at most so far above C's. */
     FRAME_POINTER = 11,
     MOST_ARGUMENT_BYTES = 256,
+    /* The heap limit's register, in which only clean_call_c keeps its return address. */
+    CALL_C_RETURN = 8,
     MOST_WORDS_OF_A_LEAF = 10,
+    /* A variadic function pushes these before its return address. */
+    ARGUMENT_REGISTERS = 4,
+    C_STACK_ALIGNMENT = 2 * WORD,
     STEPS_OF_PROOF = 4,
 };
 
@@ -51,6 +58,15 @@ typedef struct {
     bool is_plain;
 } Site;
 
+/* A frame, and the nearest Clean frame from there outwards that waits for C which may collect: see Machine. */
+typedef struct {
+    Frame frame;
+    Word waiting_frame, waiting_resume;
+} Walk;
+
+/* The frame there starts with the `frame` and `resume` of the Clean code further out. */
+void clean_return_to_c(void);
+
 static Site sites[CACHED_SITES];
 
 static Word log_words[LOG_WORDS];
@@ -64,11 +80,12 @@ static int effort_left;
 
 static bool is_outermost(const Frame *frame) { return frame->registers[SP] == (Word)stack.end; }
 static const Rule *rule_at(Word address) { return look_up(&clean_unwind_rules, address); }
+static int32_t in_register(int number) { return 2 * number + 1; }
 
 static bool is_plain(const Rule *rule)
 {
     for (int number = 0; number < SP; number++)
-        if (rule->places[number] != 2 * number + 1)
+        if (rule->places[number] != in_register(number))
             return false;
     return rule->base == SP && rule->places[PC] % WORD == 0;
 }
@@ -86,15 +103,20 @@ static Site *site_at(Word address)
     return site;
 }
 
-/* After a guess the frame pointer may be lost. Without stack arguments, C's sp is that value, aligned to two words. */
-static bool step(Frame *frame)
+/* After a guess the registers may be lost. clean_call_c has left a copy of those that count. Elsewhere it is only the
+ * frame pointer: without stack arguments, C's sp is that value, aligned to two words. */
+static bool step(Walk *walk)
 {
-    const Rule *rule = site_at(frame->registers[PC])->rule;
+    const Rule *rule = site_at(walk->frame.registers[PC])->rule;
     if (!rule)
         return false;
     effort_left -= SLOW_EFFORT;
-    Frame callee = *frame, caller;
+    Frame callee = walk->frame, caller;
     Word sp = callee.registers[SP], *frame_pointer = &callee.registers[FRAME_POINTER];
+    if (rule->places[PC] == in_register(CALL_C_RETURN) && walk->waiting_frame - sp <= MOST_ARGUMENT_BYTES) {
+        *frame_pointer = walk->waiting_frame;
+        callee.registers[CALL_C_RETURN] = walk->waiting_resume;
+    }
     if (rule->base == FRAME_POINTER && *frame_pointer - sp > MOST_ARGUMENT_BYTES) {
         *frame_pointer = sp;
         if (!unwind(&callee, rule, stack, &caller) || !rule_at(caller.registers[PC]))
@@ -102,7 +124,11 @@ static bool step(Frame *frame)
     }
     if (!unwind(&callee, rule, stack, &caller))
         return false;
-    *frame = caller;
+    if (callee.registers[PC] == within_call((Word)clean_return_to_c) && contains(stack, (const Word *)sp)) {
+        walk->waiting_frame = ((const Word *)sp)[0];
+        walk->waiting_resume = ((const Word *)sp)[1];
+    }
+    walk->frame = caller;
     return true;
 }
 
@@ -128,46 +154,74 @@ static void pass_recursion(Frame *frame)
     effort_left = effort;
 }
 
-/* Takes this for the caller if it may have called C, and some steps lead on from it. */
-static bool try_caller(Frame *frame, Word return_address, const Word *sp)
+/* Whether a `bl` or a `blx` ends at this address. */
+static bool follows_call(Word return_address)
+{
+    enum { BLX_MASK = 0xff87, BLX = 0x4780, FIRST_MASK = 0xf800, BL_FIRST = 0xf000, BL_SECOND = 0xc000 };
+    const uint16_t *end = (const uint16_t *)(return_address & ~THUMB_BIT);
+    return (end[-1] & BLX_MASK) == BLX || ((end[-2] & FIRST_MASK) == BL_FIRST && (end[-1] & BL_SECOND) == BL_SECOND);
+}
+
+/* Tells a return address from a pointer to a function, which may well follow a call that does not return: a call
+ * overwrites lr, whereas a function starts with its return address there. */
+static bool goes_on_after(Word call)
+{
+    const Rule *rule = site_at(call + 1)->rule;
+    return rule && rule->places[PC] != in_register(LR);
+}
+
+static bool may_have_called_c(Word return_address)
 {
     Word call = within_call(return_address);
     const Rule *rule = return_address & THUMB_BIT ? site_at(call)->rule : NULL;
-    if (!rule || (rule->base != FRAME_POINTER && look_up(&clean_function_names, call)))
-        return false;
-    Frame caller = *frame;
-    caller.registers[PC] = call;
-    caller.registers[SP] = (Word)sp;
-    Frame further = caller;
-    for (int steps = 0; steps < STEPS_OF_PROOF && !is_outermost(&further); steps++)
-        if (!step(&further))
-            return false;
-    *frame = caller;
-    return true;
+    return rule && follows_call(return_address)
+           && (rule->base == FRAME_POINTER || !look_up(&clean_function_names, call));
 }
 
-/* The C library has no rules. Its return address is in lr, or else it is the first word that it has pushed. */
-static bool guess_caller(Frame *frame, bool is_innermost)
+/* Takes this for the caller if some steps lead on from it, with an sp that is at most `spread` words above `lowest`. */
+static bool try_caller(Walk *walk, Word return_address, const Word *lowest, Word spread)
 {
-    const Word *sp = (const Word *)(frame->registers[SP] & -WORD);
+    /* clean_call_c's own return address is in a register that any function may have saved. */
+    if (return_address == walk->waiting_resume || !may_have_called_c(return_address))
+        return false;
+    Walk caller = *walk;
+    caller.frame.registers[PC] = within_call(return_address);
+    for (const Word *sp = lowest; sp <= lowest + spread; sp++) {
+        caller.frame.registers[SP] = (Word)sp;
+        Walk further = caller;
+        bool leads_on = (Word)sp % C_STACK_ALIGNMENT == 0;
+        for (int steps = 0; leads_on && steps < STEPS_OF_PROOF && !is_outermost(&further.frame); steps++)
+            leads_on = goes_on_after(further.frame.registers[PC]) && step(&further);
+        if (leads_on) {
+            *walk = caller;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The C library has no rules. Its return address is in lr, or else among the first words that it has pushed. */
+static bool guess_caller(Walk *walk, bool is_innermost)
+{
+    const Word *sp = (const Word *)(walk->frame.registers[SP] & -WORD);
     for (Word word = 0; contains(stack, sp + word) && effort_left-- > 0; word++)
-        if ((is_innermost && word < MOST_WORDS_OF_A_LEAF && try_caller(frame, frame->registers[LR], sp + word))
-            || try_caller(frame, sp[word], sp + word + 1))
+        if ((is_innermost && word < MOST_WORDS_OF_A_LEAF && try_caller(walk, walk->frame.registers[LR], sp + word, 0))
+            || try_caller(walk, sp[word], sp + word + 1, ARGUMENT_REGISTERS))
             return true;
     return false;
 }
 
 /* A place that waits more than once is noted where it is innermost, which folds recursion away. */
-static void take_sample(Frame *frame, Sample *sample)
+static void take_sample(Walk *walk, Sample *sample)
 {
-    sample->count = 0;
+    Frame *frame = &walk->frame;
     for (effort_left = MOST_EFFORT; effort_left > 0 && !is_outermost(frame);) {
         bool is_innermost = !sample->count;
         Site *site = site_at(frame->registers[PC]);
         if (site->noted_at != signals)
             sample->addresses[sample->count++] = site->address;
         site->noted_at = signals;
-        if (!step(frame) && !guess_caller(frame, is_innermost))
+        if (!step(walk) && !guess_caller(walk, is_innermost))
             break;
         pass_recursion(frame);
     }
@@ -197,10 +251,13 @@ static void on_tick(int number, siginfo_t *info, void *context)
         return;
     while (samples.count + SAMPLE_WORDS + MOST_EFFORT > LOG_WORDS)
         halve_samples();
-    Frame frame;
-    memcpy(frame.registers, &((const ucontext_t *)context)->uc_mcontext.arm_r0, sizeof frame.registers);
+    Walk walk = {.waiting_frame = (Word)clean_machine.frame, .waiting_resume = clean_machine.resume};
+    memcpy(walk.frame.registers, &((const ucontext_t *)context)->uc_mcontext.arm_r0, sizeof walk.frame.registers);
     Sample *sample = (Sample *)(log_words + samples.count);
-    take_sample(&frame, sample);
+    sample->count = sample->is_whole = 0;
+    /* Opening the heap is the last thing before Start. */
+    if (clean_machine.heap)
+        take_sample(&walk, sample);
     samples.count += SAMPLE_WORDS + sample->count;
 }
 
