@@ -3,6 +3,9 @@
 //! The node is then built in the block, for [`super::escape`] to remove. Nothing else saw it before the jump, unless it
 //! is a box, which never changes, so that a second one is as good. It is built later only as far as [`space::may_delay`]
 //! allows: not past the taking of an address, nor past other code if its fields are heavy.
+//!
+//! A second box takes room if it is kept. So a shared one is only rebuilt for a block that just opens it, or if it is
+//! static and passed outside any loop, as the ABC then builds one for each call too.
 
 use crate::analysis::{contents, space, uses};
 use crate::ir::*;
@@ -22,21 +25,27 @@ pub fn unbox_parameters(symbols: &Symbols, function: &mut Function) -> bool {
     if function.blocks.values().skip(1).all(|block| block.params.is_empty()) {
         return false;
     }
-    let mut opened = function.value_map(false);
-    for (node, role) in function.insts().flat_map(Inst::operands) {
-        opened[node] |= matches!(role, Role::Inspected | Role::Evaluated);
+    let (mut opened, mut escapes) = (function.value_map(false), function.value_map(false));
+    let in_exits = function.blocks.values().flat_map(|block| block.exit.operands());
+    for (node, role) in function.insts().flat_map(Inst::operands).chain(in_exits) {
+        let opens = matches!(role, Role::Inspected | Role::Evaluated);
+        opened[node] |= opens;
+        escapes[node] |= !opens;
     }
     if !function.blocks.values().skip(1).flat_map(|block| &block.params).any(|&param| opened[param]) {
         return false;
     }
-    let finder = Finder { symbols, uses: function.use_counts(), overwritten: uses::overwritten(function) };
+    let (uses, overwritten, in_loop) = (function.use_counts(), uses::overwritten(function), function.blocks_in_loops());
+    let finder = Finder { symbols, uses, overwritten, in_loop };
     let (predecessors, mut changed) = (function.predecessors(), false);
     for block in function.blocks.keys().skip(1) {
         for index in (0..function[block].params.len()).rev() {
-            if !opened[function[block].params[index]] {
+            let param = function[block].params[index];
+            if !opened[param] {
                 continue;
             }
-            let built = predecessors[block].iter().map(|&from| finder.built_for_jump(function, from, index));
+            let built =
+                predecessors[block].iter().map(|&from| finder.built_for_jump(function, from, index, escapes[param]));
             if let Some(built) = built.collect::<Option<Vec<_>>>().filter(|built| are_alike(function, built)) {
                 replace(function, block, &predecessors[block], index, &built);
                 changed = true;
@@ -50,14 +59,15 @@ struct Finder<'a> {
     symbols: &'a Symbols,
     uses: ValueMap<u32>,
     overwritten: ValueMap<bool>,
+    in_loop: BlockMap<bool>,
 }
 
 impl Finder<'_> {
-    /// A jump's argument, if it is a static box or may as well be built after the jump.
-    fn built_for_jump(&self, function: &mut Function, from: Block, index: usize) -> Option<Built> {
+    /// A jump's argument, if it may as well be built after the jump. `escapes` is whether the block may keep it.
+    fn built_for_jump(&self, function: &mut Function, from: Block, index: usize, escapes: bool) -> Option<Built> {
         let arg = function[from].exit.args[index];
         if let Some(constant @ Constant::Boxed(..)) =
-            function.constant(arg).filter(|_| !function[from].exposes_address())
+            function.constant(arg).filter(|_| !function[from].exposes_address() && !(escapes && self.in_loop[from]))
         {
             let contents = contents::of_constant(self.symbols, constant, function)?;
             let (&header, fields) = contents.split_first()?;
@@ -66,7 +76,8 @@ impl Finder<'_> {
         let insts = &function[from].insts;
         let position = insts.iter().rposition(|inst| inst.results.contains(&arg))?;
         let View::Allocate { form, header, fields, .. } = insts[position].view() else { return None };
-        let is_lasting_box = contents::box_of(self.symbols, function, header).is_some() && !self.overwritten[arg];
+        let is_lasting_box =
+            contents::box_of(self.symbols, function, header).is_some() && !self.overwritten[arg] && !escapes;
         let may_move =
             (self.uses[arg] == 1 || is_lasting_box) && space::may_delay(function, form, fields, &insts[position..]);
         (fields.len() <= MOST_FIELDS && may_move).then(|| Built { form, header, fields: Values::from_slice(fields) })
