@@ -24,6 +24,8 @@ pub struct SymbolInfo {
     /// Whether other objects see the definition. An undefined symbol is global regardless.
     pub global: bool,
     pub origin: Option<Origin>,
+    /// For a function, a fingerprint of the lines that its code comes from, those of inlined functions included.
+    pub lines: u64,
     /// A second, local name for a global definition.
     pub alias: Option<String>,
 }

@@ -1,6 +1,7 @@
 //! Keeps one of each set of equal functions.
 //!
-//! Unless size comes first, those are only the copies of one function, so backtraces and profiles keep the right names.
+//! Unless size comes first, those are only copies of one function with the same code inlined, so backtraces and
+//! profiles keep the right names.
 
 use crate::object::{Code, Item, Object, Piece, Prefix, Symbol, Target, Word};
 use cranelift_entity::SecondaryMap;
@@ -15,7 +16,8 @@ pub fn merge_functions(object: &mut Object) {
         let bodies: Vec<_> = object.code.par_iter().map(body).collect();
         let (mut first_with, mut survivors) = (FxHashMap::default(), SecondaryMap::<Symbol, Option<Symbol>>::new());
         for (code, body) in object.code.iter().zip(bodies) {
-            let origin = object.symbols[code.symbol].origin.filter(|_| !object.favour_size);
+            let symbol = &object.symbols[code.symbol];
+            let origin = Some((symbol.origin, symbol.lines)).filter(|_| !object.favour_size);
             let first = *first_with.entry((&code.prefix, origin, body)).or_insert(code.symbol);
             if first != code.symbol && !object.symbols[code.symbol].global {
                 survivors[code.symbol] = Some(first);
