@@ -31,7 +31,7 @@ table! {
         "updatepop_b" UpdatePopB { from: u32, to: u32 } "w*to ->";
         /// Pushes the address of a node as an Int.
         "push_a_b" PushAB { node: u32 } "-> i";
-        /// Pushes an Int of the B stack as the address of a node.
+        /// Pushes an Int of the B stack as the address of a node. To be stored in a node, it must be aligned.
         "push_b_a" PushBA { offset: u32 } "-> a";
         /// Does nothing.
         "no_op" NoOp;

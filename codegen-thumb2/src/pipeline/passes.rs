@@ -42,6 +42,7 @@ pub const ON_IR: &[Step] = &[
     // No later pass lets a node stand for a copy of it, which may be written to.
     Step::Program(optional("constants", WHOLE_PROGRAM, |program, _| opt::make_constants_static(program))),
     Step::Program(optional("tables", WHOLE_PROGRAM, |program, _| opt::make_tables(program))),
+    Step::Each(&[simplify(WHOLE_PROGRAM)]),
     Step::Program(optional("conventions", WHOLE_PROGRAM, |program, _| opt::choose_conventions(program))),
     Step::Program(required("trim", opt::trim_runtime)),
     Step::EachInRounds(&Rounds {

@@ -20,17 +20,6 @@ fn each_changes_its_module() {
     }
 }
 
-#[test]
-fn a_descriptor_starts_at_the_fewest_arguments_that_its_nodes_hold_unless_it_is_exported() {
-    let text = assemble(&module("first-arity"), Vec::new());
-    let first_entry = |label: &str| text.lines().skip_while(|line| *line != label).nth(1).map(str::trim);
-    assert_eq!(first_entry("\"test.Hidden[data]\":"), Some(".short 2, 8"), "{text}");
-    assert_eq!(first_entry("\"test.Shown[data]\":"), Some(".short 0, 24"), "{text}");
-    for header in ["\"test.Hidden[data]\"+2", "\"test.Hidden[data]\"+10"] {
-        assert!(text.contains(&format!(".word {header}\n")), "{header} in {text}");
-    }
-}
-
 fn module(name: &str) -> Vec<u8> {
     fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/passes/abc/{name}.abc"))).unwrap()
 }

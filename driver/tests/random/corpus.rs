@@ -12,8 +12,8 @@ const EXAMPLES: &str = "../examples";
 const BENCHMARKS: [&str; 2] = ["bench", "everyday"];
 /// The oracle has no limit on heap or stack, so these never end.
 const ENDLESS: [&str; 3] = ["fail_heap", "fail_stack", "fail_stack_nodes"];
-/// It copies nodes by their words, which the oracle's do not have.
-const GRAPH_COPY: &str = "graph_copy";
+/// These rely on the layout of nodes or descriptors, which the oracle's do not have.
+const BY_LAYOUT: [&str; 2] = ["first_entry", "graph_copy"];
 /// These take as long as a benchmark.
 const LONG: [&str; 2] = ["closure_constants", "returned_selector"];
 /// Every other program but the benchmarks takes fewer.
@@ -46,7 +46,10 @@ fn check(source: &Path, most_steps: u64) {
     let text_beside = |extension| beside(extension).map(|bytes| String::from_utf8(bytes).unwrap());
     let name = source.file_stem().unwrap().to_str().unwrap();
     let modules = load(source.parent().unwrap(), name);
-    if beside("c").is_some() || !modules[0].header().objects.is_empty() || ENDLESS.contains(&name) || name == GRAPH_COPY
+    if beside("c").is_some()
+        || !modules[0].header().objects.is_empty()
+        || ENDLESS.contains(&name)
+        || BY_LAYOUT.contains(&name)
     {
         return println!("{name}: skipped");
     }

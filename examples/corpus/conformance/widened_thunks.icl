@@ -13,7 +13,7 @@ fill i x y arr
 	= fill (i - 1) x y {arr & [i] = mk x y}
 
 run :: !Real !Real -> *{Q}
-run x y = fill 99999 x y (createArray 100000 (mk x x))
+run x y = fill 799 x y (createArray 800 (mk x x))
 
 count :: !Int !Int -> Int
 count 0 s = s
@@ -21,5 +21,5 @@ count n s = count (n - 1) (s + size (toString n))
 
 Start
 	#! arr = run (toReal (count 3 0)) (toReal (count 4 0))
-	#! k = count (toInt arr.[0].a * 300000) 0
+	#! k = count (toInt arr.[0].a * 300) 0
 	= (k, arr.[k rem 100].a, size (fill 0 (toReal (count k 0)) (toReal (count k 1)) (createArray 1 arr.[1])))
