@@ -77,6 +77,7 @@ pub enum Role {
 }
 
 impl Op {
+    #[inline]
     pub fn effects(self) -> Effects {
         use Op::*;
         const COMPUTES: Effects =
