@@ -4,8 +4,8 @@
 //! is a box, which never changes, so that a second one is as good. It is built later only as far as [`space::may_delay`]
 //! allows: not past the taking of an address, nor past other code if its fields are heavy.
 //!
-//! A second box takes room if it is kept. So a shared one is only rebuilt for a block that just opens it, or if it is
-//! static and passed outside any loop, as the ABC then builds one for each call too.
+//! A second box takes room if it is kept. So a shared one, which a static one is, is only rebuilt for a block that
+//! just opens it.
 
 use crate::analysis::{contents, space, uses};
 use crate::ir::*;
@@ -35,8 +35,7 @@ pub fn unbox_parameters(symbols: &Symbols, function: &mut Function) -> bool {
     if !function.blocks.values().skip(1).flat_map(|block| &block.params).any(|&param| opened[param]) {
         return false;
     }
-    let (uses, overwritten, in_loop) = (function.use_counts(), uses::overwritten(function), function.blocks_in_loops());
-    let finder = Finder { symbols, uses, overwritten, in_loop };
+    let finder = Finder { symbols, uses: function.use_counts(), overwritten: uses::overwritten(function) };
     let (predecessors, mut changed) = (function.predecessors(), false);
     for block in function.blocks.keys().skip(1) {
         for index in (0..function[block].params.len()).rev() {
@@ -59,7 +58,6 @@ struct Finder<'a> {
     symbols: &'a Symbols,
     uses: ValueMap<u32>,
     overwritten: ValueMap<bool>,
-    in_loop: BlockMap<bool>,
 }
 
 impl Finder<'_> {
@@ -67,7 +65,7 @@ impl Finder<'_> {
     fn built_for_jump(&self, function: &mut Function, from: Block, index: usize, escapes: bool) -> Option<Built> {
         let arg = function[from].exit.args[index];
         if let Some(constant @ Constant::Boxed(..)) =
-            function.constant(arg).filter(|_| !function[from].exposes_address() && !(escapes && self.in_loop[from]))
+            function.constant(arg).filter(|_| !function[from].exposes_address() && !escapes)
         {
             let contents = contents::of_constant(self.symbols, constant, function)?;
             let (&header, fields) = contents.split_first()?;
