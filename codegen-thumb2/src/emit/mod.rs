@@ -58,6 +58,7 @@ pub fn emit(mut program: Program, options: &Options) -> Object {
 
 fn fingerprint_lines(function: &Function) -> u64 {
     let mut hasher = FxHasher::default();
+    function.inlined.hash(&mut hasher);
     for block in function.blocks.values() {
         let origins = block.insts.iter().map(|inst| inst.origin).chain([block.exit.origin]);
         origins.for_each(|origin| (origin.module, origin.line).hash(&mut hasher));

@@ -42,6 +42,8 @@ pub struct Function {
     pub tables: Vec<Vec<u32>>,
     /// Lowered only: a word that stands for the return address in register allocation.
     pub return_address: Option<Value>,
+    /// A fingerprint of the calls that were inlined, which may have left no instruction.
+    pub inlined: u64,
     constants: FxHashMap<Constant, Value>,
 }
 

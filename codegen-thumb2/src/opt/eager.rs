@@ -91,7 +91,7 @@ fn run_if_ready(symbols: &Symbols, function: &mut Function, site: &Site) {
         unreachable!("a site builds a thunk")
     };
     let entry = append_returning_to(symbols, function, &site.template.function, rest);
-    note_inlined(symbols, function, entry, allocation.origin);
+    note_inlined(symbols, function, entry, allocation.origin, &site.template.function);
     for inst in function.blocks.values_mut().skip(entry.index()).flat_map(|block| &mut block.insts) {
         if inst.op == Op::Evaluate {
             inst.op = Op::Load(Field::HEADER);

@@ -118,6 +118,6 @@ fn splice(symbols: &Symbols, function: &mut Function, block: Block, position: us
         let (call, continuation) = cut_at(function, block, position);
         (append_returning_to(symbols, function, body, continuation), call.args)
     };
-    note_inlined(symbols, function, entry, origin);
+    note_inlined(symbols, function, entry, origin, body);
     function[block].exit = Exit::jump(entry, &args);
 }

@@ -2,6 +2,8 @@
 
 use crate::ir::*;
 use cranelift_entity::EntityRef;
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
 
 /// Takes out the instruction at a position, and moves the rest of its block to a new one, whose parameters are the
 /// instruction's results. Returns both. The old block is left without an exit.
@@ -22,8 +24,9 @@ pub fn append_returning_to(symbols: &Symbols, function: &mut Function, body: &Fu
     entry
 }
 
-/// For debug information: the blocks from `entry` on, which are the last, stand in place of a call.
-pub fn note_inlined(symbols: &Symbols, function: &mut Function, entry: Block, call: Origin) {
+/// For debug information: the blocks from `entry` on, which are the last, stand in place of a call of `body`.
+pub fn note_inlined(symbols: &Symbols, function: &mut Function, entry: Block, call: Origin, body: &Function) {
+    function.inlined = FxBuildHasher.hash_one((function.inlined, call.module, call.line, body.inlined));
     symbols.inlinings.record(call, function.blocks.values_mut().skip(entry.index()).flat_map(origins));
 }
 

@@ -62,3 +62,13 @@ fn constant_lists_records_and_boxed_arrays_take_no_heap() {
     }
     run("--disable constants").code(1).stderr(contains("heap is full"));
 }
+
+#[test]
+fn equal_copies_with_other_functions_inlined_keep_their_names_at_the_default_level() {
+    for module in ["twins", "wrappers"] {
+        let executable = std::fs::read(built("driver/tests/programs", module, "-g").path("program")).unwrap();
+        for name in [format!("{module}.first"), format!("{module}.second")] {
+            assert!(String::from_utf8_lossy(&executable).contains(&name), "{name} is not in the debug information");
+        }
+    }
+}
