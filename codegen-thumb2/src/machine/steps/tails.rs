@@ -8,6 +8,8 @@ use crate::options::Options;
 /// The most instructions that are copied in place of a jump that closes a loop, and in place of another jump.
 const LONGEST_LOOP_TEST: usize = 15;
 const LONGEST_TAIL: usize = 3;
+/// In a rarer block, a jump saved does not repay the bytes.
+const GREATEST_RARITY: u32 = 1;
 
 pub fn copy_tails(routine: &mut Routine, _: &Options) {
     let mut has_copied = false;
@@ -17,7 +19,7 @@ pub fn copy_tails(routine: &mut Routine, _: &Options) {
         let saves_jump = Some(target) != next && !matches!(tail.exit, Exit::Jump(_) | Exit::Switch { .. });
         if saves_jump
             && !routine.blocks[label].cold
-            && routine.blocks[label].rarity <= tail.rarity
+            && routine.blocks[label].rarity <= tail.rarity.min(GREATEST_RARITY)
             && tail.ops.len() < longest
             && tail.length() <= longest
         {

@@ -16,7 +16,7 @@ use std::cmp::Reverse;
 
 /// The bytes that a cycle is worth, outside loops and within them.
 const BYTES_A_CYCLE: u32 = 2;
-const BYTES_A_CYCLE_IN_LOOPS: u32 = 8;
+const BYTES_A_CYCLE_IN_LOOPS: u32 = 4;
 
 pub fn schedule(routine: &mut Routine, _: &Options) {
     // Where another register points into the frame, the base no longer tells the frame from other memory.
