@@ -12,7 +12,7 @@
 
 #include <string.h>
 
-enum { STRING_WORDS = STRING_BYTES / WORD, LEAST_ROOM = 32 };
+enum { STRING_WORDS = STRING_BYTES / WORD, GROWTH_FRACTION = 16, LEAST_GROWTH = 32 };
 
 typedef struct {
     Node node;     /* null for a node again */
@@ -179,7 +179,9 @@ void clean_copy_graph_to_string(Word *elements)
         }
         for (Word *cursor = top; cursor != draft.entries;)
             restore_next(&cursor);
-        needed = is_whole ? needed : greatest(room + room / 2, LEAST_ROOM);
+        /* Asking for much more than is known to be needed could find the heap full where the string would fit. */
+        if (!is_whole)
+            needed = greatest(needed, room + room / GROWTH_FRACTION + LEAST_GROWTH);
         clean_collect_for(least(needed, UINT32_MAX / WORD) * WORD);
     }
     let_go(&held);
