@@ -105,9 +105,10 @@ routine \name
         mov     rest, link
         pop     {link, code, next}
         .cfi_adjust_cfa_offset -3 * WORD
-        cmp     next, rest
         mov     next, rest
-        bne     .Lsubject
+        load_header next, .Lend, other
+        lsls    SCRATCH, other, #EVALUATED_TO_SIGN
+        bmi     .Lsubject                       @ a second try at each level would take exponential time
         b       .Lend
 
 .Lwide_subject:
