@@ -1,7 +1,7 @@
 //! Compares a header with several descriptors by one subtraction, after which each is a small number.
 //!
 //! Equality is the same of the differences. So is the order, with a sign, as only descriptors of one type are ordered,
-//! and those lie together. The difference takes the header's place, so no frame grows.
+//! and those lie together. The difference takes the place of the header, or one word beside it in a loop.
 
 use crate::ir::*;
 use smallvec::SmallVec;

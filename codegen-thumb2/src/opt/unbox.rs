@@ -74,10 +74,13 @@ impl Finder<'_> {
         let insts = &function[from].insts;
         let position = insts.iter().rposition(|inst| inst.results.contains(&arg))?;
         let View::Allocate { form, header, fields, .. } = insts[position].view() else { return None };
-        let is_lasting_box =
-            contents::box_of(self.symbols, function, header).is_some() && !self.overwritten[arg] && !escapes;
-        let may_move =
-            (self.uses[arg] == 1 || is_lasting_box) && space::may_delay(function, form, fields, &insts[position..]);
+        let passed = &insts[position..];
+        // A frame that waits in between would hold the field as well as the box.
+        let is_lasting_box = contents::box_of(self.symbols, function, header).is_some()
+            && !self.overwritten[arg]
+            && !escapes
+            && !passed.iter().any(|inst| inst.op.runs_code());
+        let may_move = (self.uses[arg] == 1 || is_lasting_box) && space::may_delay(function, form, fields, passed);
         (fields.len() <= MOST_FIELDS && may_move).then(|| Built { form, header, fields: Values::from_slice(fields) })
     }
 }
