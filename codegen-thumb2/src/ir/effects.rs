@@ -61,6 +61,7 @@ pub enum Role {
     Plain,
     /// It reads from the node, and no more.
     Inspected,
+    /// It evaluates the node. An exit that does so also returns it, or a copy.
     Evaluated,
     Overwritten,
     /// It keeps the node alive.

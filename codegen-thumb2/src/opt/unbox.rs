@@ -26,11 +26,15 @@ pub fn unbox_parameters(symbols: &Symbols, function: &mut Function) -> bool {
         return false;
     }
     let (mut opened, mut escapes) = (function.value_map(false), function.value_map(false));
-    let in_exits = function.blocks.values().flat_map(|block| block.exit.operands());
-    for (node, role) in function.insts().flat_map(Inst::operands).chain(in_exits) {
-        let opens = matches!(role, Role::Inspected | Role::Evaluated);
-        opened[node] |= opens;
-        escapes[node] |= !opens;
+    let opens = |role| matches!(role, Role::Inspected | Role::Evaluated);
+    for (node, role) in function.insts().flat_map(Inst::operands) {
+        opened[node] |= opens(role);
+        escapes[node] |= !opens(role);
+    }
+    // An exit that evaluates a node returns it too.
+    for (node, role) in function.blocks.values().flat_map(|block| block.exit.operands()) {
+        opened[node] |= opens(role);
+        escapes[node] |= role != Role::Plain;
     }
     if !function.blocks.values().skip(1).flat_map(|block| &block.params).any(|&param| opened[param]) {
         return false;
