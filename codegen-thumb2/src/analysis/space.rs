@@ -35,6 +35,12 @@ pub fn are_light(function: &Function, values: &[Value]) -> bool {
     values.iter().map(|&value| weight(function, value)).sum::<u32>() <= POINTER
 }
 
+/// Whether these values may be held as well as a pointer.
+pub fn fit_beside_pointer(function: &Function, values: &[Value]) -> bool {
+    let held = values.iter().filter(|&&value| function.constant(value).is_none());
+    held.map(|&value| function.ty(value).words()).sum::<u32>() < MOST_GROWTH
+}
+
 /// Whether a node may be allocated after these instructions instead of before them.
 pub fn may_delay(function: &Function, form: Form, fields: &[Value], past: &[Inst]) -> bool {
     let may_carry = form != Form::Selector && are_light(function, fields);

@@ -40,7 +40,9 @@ impl Site {
 pub fn find(symbols: &Symbols, demands: &Demands, room: u32, function: &mut Function) -> Vec<Site> {
     let boxes = open_static_boxes(symbols, function);
     let (definitions, uses, overwritten) = (function.definitions(), function.use_counts(), uses::overwritten(function));
-    let finder = Finder { symbols, demands, function, boxes, definitions, uses, overwritten, room };
+    let keeping_uses = uses.clone();
+    let mut finder = Finder { symbols, demands, function, boxes, definitions, uses, keeping_uses, overwritten, room };
+    finder.discount_passing_uses();
     let cold = function.cold_blocks();
     let warm = function.blocks.iter().filter(|&(block, _)| !cold[block]);
     let places = warm.flat_map(|(block, data)| (0..=data.insts.len()).map(move |position| (block, position)));
@@ -61,12 +63,30 @@ struct Finder<'a> {
     boxes: FxHashMap<Constant, Values>,
     definitions: ValueMap<Option<&'a Inst>>,
     uses: ValueMap<u32>,
+    /// Those uses of a node that need it to exist, even after all sites have their copies.
+    keeping_uses: ValueMap<u32>,
     overwritten: ValueMap<bool>,
     /// The words that a copy may take for nodes which stay where they are as well, if it may put them in a thunk.
     room: u32,
 }
 
 impl Finder<'_> {
+    fn discount_passing_uses(&mut self) {
+        for block in self.function.blocks.values() {
+            let operands = block.insts.iter().flat_map(Inst::operands);
+            for (node, _) in operands.filter(|(_, role)| matches!(role, Role::Inspected | Role::Evaluated)) {
+                self.keeping_uses[node] -= 1;
+            }
+            for position in 0..=block.insts.len() {
+                let Some((code, route, values)) = self.transfer(block, position) else { continue };
+                for (index, &value) in values.iter().enumerate() {
+                    let is_node = self.function.ty(value) == Type::Node;
+                    self.keeping_uses[value] -= u32::from(is_node && !self.demands.on(code, route, index).escapes);
+                }
+            }
+        }
+    }
+
     /// Boxes are opened even where other nodes are not, since the caller may be a copy that would have to rebuild them.
     fn site(&self, block: Block, position: usize) -> Option<Site> {
         let site = self.site_with(block, position, usize::MAX)?;
@@ -179,8 +199,12 @@ impl Matcher<'_> {
             && position().is_some_and(|start| space::may_delay(function, form, fields, &self.earlier[start..]))
     }
 
+    /// Until the site, the frame holds the fields in place of the node, or as well as one that is kept.
     fn may_copy(&self, node: Value, fields: &[Value]) -> bool {
-        !self.finder.overwritten[node] && space::are_light(self.finder.function, fields)
+        let Finder { function, overwritten, keeping_uses, .. } = self.finder;
+        let is_held_twice = keeping_uses[node] > 0;
+        let has_room = if is_held_twice { space::fit_beside_pointer } else { space::are_light };
+        !overwritten[node] && has_room(function, fields)
     }
 
     /// Whether the copy gains by building a node. One that does not move must never change, and seldom be needed.
