@@ -9,7 +9,7 @@ use super::operands::{self, Fields, Owner};
 use super::outline::{Outline, Routine};
 use super::reads;
 use super::records::Scope;
-use super::slots::{Stack, Value, words};
+use super::slots::{Heights, Stack, Value, words};
 use crate::{Directive, EvalEntry, Instruction, Item, Kind, Module, Rewriter, StackLayout};
 
 /// The descriptor, arity and entry of an indirection.
@@ -18,7 +18,8 @@ const INDIRECTION: (&str, i32, &str) = ("e_system_dind", -2, "e_system_nind");
 /// The widened module, and the source line and obstacle of each routine that is left out.
 pub fn emit(module: &Module, outline: &Outline, scope: &Scope, found: &Inferred) -> (Module, Vec<(u32, Obstacle)>) {
     let declarations = Declarations::new(module, found);
-    let mut emitter = Emitter { module, outline, scope, found, declarations, out: Rewriter::new(module) };
+    let heights = found.stacks.measure(&found.widths);
+    let mut emitter = Emitter { module, outline, scope, found, heights, declarations, out: Rewriter::new(module) };
     let mut left_out = Vec::new();
     for (routine, obstacle) in outline.routines.iter().zip(&found.obstacles) {
         match *obstacle {
@@ -39,6 +40,7 @@ struct Emitter<'m> {
     outline: &'m Outline<'m>,
     scope: &'m Scope<'m>,
     found: &'m Inferred,
+    heights: Heights,
     declarations: Declarations<'m>,
     out: Rewriter<'m>,
 }
@@ -149,8 +151,8 @@ impl<'m> Emitter<'m> {
 
     /// The words in the top slots of the stack.
     fn words_above(&self, stack: Stack, slots: u32) -> u32 {
-        let values = self.found.stacks.values(stack).take(slots as usize);
-        values.map(|value| self.found.widths.settled(value).words()).sum()
+        let rest = self.found.stacks.drop(stack, slots).unwrap_or(Stack::EMPTY);
+        self.heights.of(stack) - self.heights.of(rest)
     }
 
     /// The offsets of the words of one slot.

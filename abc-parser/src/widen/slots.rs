@@ -84,23 +84,51 @@ impl Stack {
 
 /// Stacks that share their lower parts, so that remembering the one at each line takes little room.
 #[derive(Default)]
-pub struct Stacks(Vec<(Value, Stack)>);
+pub struct Stacks(Vec<Cell>);
+
+#[derive(Clone, Copy)]
+struct Cell {
+    value: Value,
+    below: Stack,
+    depth: u32,
+    /// A cell further down, as in Myers's random-access stack: any is reached in a logarithmic number of steps.
+    shortcut: Stack,
+}
 
 impl Stacks {
+    fn cell(&self, stack: Stack) -> Option<&Cell> {
+        self.0.get(stack.0 as usize)
+    }
+
+    fn depth(&self, stack: Stack) -> u32 {
+        self.cell(stack).map_or(0, |cell| cell.depth)
+    }
+
+    fn shortcut(&self, stack: Stack) -> Stack {
+        self.cell(stack).map_or(Stack::EMPTY, |cell| cell.shortcut)
+    }
+
     /// The first of `values` ends up on top.
     pub fn push(&mut self, below: Stack, values: &[Value]) -> Stack {
         values.iter().rev().fold(below, |below, &value| {
-            self.0.push((value, below));
+            let (near, depth) = (self.shortcut(below), self.depth(below));
+            let far = self.shortcut(near);
+            let hops_are_equal = depth - self.depth(near) == self.depth(near) - self.depth(far);
+            self.0.push(Cell { value, below, depth: depth + 1, shortcut: if hops_are_equal { far } else { below } });
             Stack(self.0.len() as u32 - 1)
         })
     }
 
     pub fn pop(&self, stack: Stack) -> Result<(Value, Stack), Obstacle> {
-        self.0.get(stack.0 as usize).copied().ok_or(Obstacle::Depth)
+        self.cell(stack).map(|cell| (cell.value, cell.below)).ok_or(Obstacle::Depth)
     }
 
-    pub fn drop(&self, stack: Stack, count: u32) -> Result<Stack, Obstacle> {
-        (0..count).try_fold(stack, |stack, _| Ok(self.pop(stack)?.1))
+    pub fn drop(&self, mut stack: Stack, count: u32) -> Result<Stack, Obstacle> {
+        let depth = self.depth(stack).checked_sub(count).ok_or(Obstacle::Depth)?;
+        while let Some(cell) = self.cell(stack).filter(|cell| cell.depth > depth) {
+            stack = if self.depth(cell.shortcut) >= depth { cell.shortcut } else { cell.below };
+        }
+        Ok(stack)
     }
 
     pub fn get(&self, stack: Stack, offset: u32) -> Result<Value, Obstacle> {
@@ -110,5 +138,23 @@ impl Stacks {
     /// From the top down.
     pub fn values(&self, stack: Stack) -> impl Iterator<Item = Value> {
         std::iter::successors(self.pop(stack).ok(), |&(_, below)| self.pop(below).ok()).map(|(value, _)| value)
+    }
+
+    /// How many words each stack takes, now that the widths are settled.
+    pub fn measure(&self, widths: &Widths) -> Heights {
+        let mut heights = Heights(Vec::with_capacity(self.0.len()));
+        for cell in &self.0 {
+            heights.0.push(heights.of(cell.below) + widths.settled(cell.value).words());
+        }
+        heights
+    }
+}
+
+/// See [`Stacks::measure`].
+pub struct Heights(Vec<u32>);
+
+impl Heights {
+    pub fn of(&self, stack: Stack) -> u32 {
+        self.0.get(stack.0 as usize).copied().unwrap_or(0)
     }
 }
