@@ -19,16 +19,25 @@ function .req r0
         ldr     pc, [SCRATCH, #APPLY_ENTRY]
 .endm
 
-/* Stages r1 up to r`last`, for a function whose descriptor word is in SCRATCH. */
-.macro stage last
+/* Stages r1 up to r`last`, for a function whose descriptor word is in SCRATCH. The heap's slack must be there on top of
+ * the fields that the function holds, which may be many. Else it goes to `full`, with their end in EXTRA. */
+.macro stage last, full
         ldrh    EXTRA, [SCRATCH, #ARITY]
         add     EXTRA, HEAP, EXTRA, lsl #2
+        cmp     EXTRA, HEAP_LIMIT
+        bhi     \full
         .if \last == 1
         str     r1, [EXTRA, #ARGUMENT_BLOCK]
         .else
         add     EXTRA, #ARGUMENT_BLOCK
         stm     EXTRA, {r1-r\last}
         .endif
+.endm
+
+/* Where `stage` has found the heap full. */
+.macro make_room_and_retry nodes, retry
+        sub     EXTRA, HEAP
+        collect_and_retry \nodes, \retry, clean_make_room
 .endm
 
 held    .req r1
@@ -69,14 +78,11 @@ routine clean_extend
 3:      ldr     first, [HEAP, #ARGUMENT_BLOCK]
         b       2b
 end_routine clean_extend
-        preload_heap
 
 /* The saturating entry of a function that has none of its own: adds all arguments but the last, and applies that. */
 routine clean_saturate
         ldr     SCRATCH, [function]
-        cmp     HEAP, HEAP_LIMIT
-        bhs     1f
-        stage   6
+        stage   6, 1f
         ldrh    total, [SCRATCH, #MISSING]
         lsrs    total, #ARITY_SHIFT
         subs    total, #1
@@ -86,22 +92,27 @@ routine clean_saturate
         mov     lr, EXTRA
         .cfi_restore lr
         jump_to_apply_entry
-1:      ldrh    EXTRA, [SCRATCH, #MISSING]      @ clears the registers without an argument, for the collector
+1:      ldrh    SCRATCH, [SCRATCH, #MISSING]    @ clears the registers without an argument, for the collector
         .irp number, 3, 4, 5, 6
-        cmp     EXTRA, #\number * ARITY_STRIDE
+        cmp     SCRATCH, #\number * ARITY_STRIDE
         it      lo
         movlo   r\number, #0
         .endr
-        collect_and_retry (1 + MOST_APPLIED), clean_saturate
+        make_room_and_retry (1 + MOST_APPLIED), clean_saturate
 end_routine clean_saturate
 
-/* See ADD_ARGUMENT. An apply entry's first four bytes hop over its saturating entry. */
+/* An apply entry's first four bytes hop over its saturating entry, to `rest`. */
+.macro saturating_entry routine, rest
+        b.n     \rest
+        .org    \routine + SATURATING_ENTRY
+        b.w     clean_saturate
+.endm
+
+/* See ADD_ARGUMENT. */
 .macro add_argument held
 routine clean_add_argument_\held
         cmp     HEAP, HEAP_LIMIT
-        b.n     1f
-        .org    clean_add_argument_\held + SATURATING_ENTRY
-        b.w     clean_saturate
+        saturating_entry clean_add_argument_\held, 1f
 2:      collect_and_retry 2, clean_add_argument_\held
 1:      bhs     2b
         preload_heap
@@ -135,9 +146,11 @@ add_argument 2
         bx      lr
 end_routine clean_add_argument_2
 
-add_argument n
-        ldr     SCRATCH, [function]
-        stage   1
+routine clean_add_argument_n
+        saturating_entry clean_add_argument_n, 1f
+2:      make_room_and_retry 2, clean_add_argument_n
+1:      ldr     SCRATCH, [function]
+        stage   1, 2b
         movs    total, #1
         b       clean_extend
 end_routine clean_add_argument_n
@@ -195,12 +208,10 @@ routine clean_apply_\count
         bx      SCRATCH
 1:      blo     3f
         ldr     SCRATCH, [function]
-        cmp     HEAP, HEAP_LIMIT
-        bhs     2f
-        stage   \count
+        stage   \count, 2f
         movs    total, #\count
         b       clean_extend
-2:      collect_and_retry (1 + \count), clean_apply_\count
+2:      make_room_and_retry (1 + \count), clean_apply_\count
 3:
 .endm
 
