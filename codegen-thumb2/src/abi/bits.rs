@@ -45,6 +45,11 @@ impl BitWriter {
         start
     }
 
+    /// How many bytes are written to their end.
+    pub fn full_bytes(&self) -> usize {
+        self.length / 8
+    }
+
     /// Padded with zeros.
     pub fn into_bytes(self) -> Vec<u8> {
         self.bytes

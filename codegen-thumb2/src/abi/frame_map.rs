@@ -45,7 +45,7 @@ pub const GAP_ORDER: u32 = 3;
 pub const WORDS_ORDER: u32 = 2;
 /// The order of the code for the place of a return address.
 pub const RETURN_ORDER: u32 = 0;
-/// The zeros after a table, since the collector reads a word at any place up to its end.
+/// The bytes after the last full one of a table, since the collector reads a word at any place up to its end.
 pub const PADDING_BYTES: usize = 4;
 
 const HALFWORD: u32 = 2;
@@ -76,6 +76,7 @@ impl FrameMap {
         let mut trees = Trees::default();
         sites.iter().filter(|site| is_deep(site.1.words)).for_each(|site| trees.add(&site.1.older_pointers));
         let mut map = FrameMap { index: Vec::new(), table: trees.bytes };
+        let mut padded_length = 0;
         for group in sites.chunks(GROUP_SITES) {
             let (mut previous, start) = (group[0].0 - HALFWORD, map.table.len() as u32);
             map.index.push(IndexEntry { code: previous, table: start });
@@ -87,9 +88,10 @@ impl FrameMap {
                 push_layout(&mut bits, layout, || start - trees.places[&layout.older_pointers]);
                 previous = offset;
             }
+            padded_length = map.table.len() + bits.full_bytes() + PADDING_BYTES;
             map.table.extend(bits.into_bytes());
         }
-        map.table.resize(if sites.is_empty() { 0 } else { map.table.len() + PADDING_BYTES }, 0);
+        map.table.resize(padded_length, 0);
         map
     }
 }
@@ -213,7 +215,7 @@ mod tests {
         assert_eq!(map.index, [IndexEntry { code: 2, table: 0 }]);
         let bits: String = map.table.iter().map(|byte| format!("{:08b}", byte.reverse_bits())).collect();
         let expected = "10000  1000 111 1 01  011000 01100 010 10001".replace(' ', "");
-        assert_eq!(bits, format!("{expected:0<72}"));
+        assert_eq!(bits, format!("{expected:0<64}"));
     }
 
     #[test]

@@ -52,8 +52,10 @@ pub const RECORD_SELECTOR: i32 = -4;
 
 /// From a CAF's label: the link in the collector's list of CAFs.
 pub const CAF_LINK: i32 = -4;
-/// From a CAF's label: 0 until it is filled, then its number of pointers, or 1 if it has none.
+/// From a CAF's label: 0 until it is filled, then its number of pointers, or [`CAF_WITHOUT_POINTERS`].
 pub const CAF_STATE: i32 = 0;
+/// See [`CAF_STATE`].
+pub const CAF_WITHOUT_POINTERS: i32 = -1;
 /// From a CAF's label: its pointers, then its unboxed words.
 pub const CAF_FIELDS: i32 = 4;
 

@@ -15,8 +15,10 @@ pub const BLACK_HOLE: &str = "_cycle_in_spine";
 pub const FILE: &str = "FILE";
 /// The `_system` descriptor of a thunk that has no name of its own.
 pub const NAMELESS: &str = "EMPTY";
-/// The `_system` labels that stop the program, so that a jump to one may leave values behind.
-pub const FAILURES: [&str; 4] = ["_match_error", "selector_m_error", "index_error", "_type_error"];
+/// The `_system` labels that stop the program, so that a jump to one may leave values behind. Each has the words that it
+/// takes, since the compiler leaves the `.d` out where a `case` fails in fused code.
+pub const FAILURES: [(&str, usize); 4] =
+    [("_match_error", 2), ("selector_m_error", 0), ("index_error", 0), ("_type_error", 0)];
 
 /// Takes a number of words, which may be allocated afterwards without a check.
 pub const RESERVE: &str = "clean_reserve";
@@ -78,12 +80,15 @@ pub const EQUAL_STRINGS: &str = "eqAC";
 /// Calls the C function at r4, whose arguments are in place, such that it may allocate or call Clean.
 /// r11 holds the low end of the caller's frame, and is kept. r4-r6 are lost.
 pub const CALL_C: &str = "clean_call_c";
+/// As [`CALL_C`], for a function of the runtime. That holds nodes, so a library lets no call of Clean in meanwhile.
+pub const CALL_RUNTIME: &str = "clean_call_runtime";
 /// Jumped to from a C entry that has pushed r0-r3. Calls the Clean code at r0 with two words: the address of those
 /// registers, which the stack arguments follow, and the address of a copy of d0-d7. Returns to C with r0, r1 and d0
 /// reloaded from these places. Without VFP arguments, the second address means nothing.
 pub const CALLBACK: &str = "clean_callback";
 
-/// A word with the head of the list of filled CAFs that hold pointers, or 0. Links point at CAF labels.
+/// A word with the head of the list of filled CAFs, or 0. Links point at CAF labels. Only a library, which may have to
+/// forget them all, lists those without pointers.
 pub const CAF_LIST: &str = "clean_caf_list";
 /// A word with the head of the list of finalizers, which ends in a node outside the heap.
 pub const FINALIZER_LIST: &str = "clean_finalizer_list";
@@ -121,11 +126,18 @@ pub fn add_argument(held: u32) -> String {
     if held < MANY_HELD { format!("{ADD_ARGUMENT}{held}") } else { format!("{ADD_ARGUMENT}n") }
 }
 
+/// The routine through which to call a C function of this name, or one without, that may collect.
+pub fn reentering_call(function: Option<&str>) -> &'static str {
+    let is_own = |name| c::GRAPH_WALKS.contains(&name) || c::GRAPH_COPIES.contains(&name);
+    if function.is_some_and(|name| is_own(name) || name == c::FINISH_WITHOUT_REALS) { CALL_RUNTIME } else { CALL_C }
+}
+
 /// Every symbol that generated code may use without ABC naming it.
 pub fn symbols() -> impl Iterator<Item = String> {
     let graphs = [c::FINISH_WITHOUT_REALS];
     let data = [FILE, NAMELESS, CAF_LIST, FINALIZER_LIST, SMALL_INTEGER_BOXES, STATIC_CHARACTERS];
-    let control = [START, RESERVE, COLLECT, CHECK_HEAP, EVALUATE, EVALUATE_UPDATE, CALL_UPDATE, CALL_C, CALLBACK];
+    let control = [START, RESERVE, COLLECT, CHECK_HEAP, EVALUATE, EVALUATE_UPDATE, CALL_UPDATE];
+    let crossings = [CALL_C, CALL_RUNTIME, CALLBACK];
     let shared_code = [COLLECT_AND_CALL_AGAIN];
     let arrays = [ARRAY_OF_NODES, ARRAY_OF_WORDS, ARRAY_UNFILLED, ARRAY_FROM_C, c::ANCHOR, c::FOLLOW_ANCHOR];
     let strings = [STRING_OF_WORDS, STRING_UNFILLED, STRING_FROM_C];
@@ -134,6 +146,7 @@ pub fn symbols() -> impl Iterator<Item = String> {
     let named = [
         &data[..],
         &control,
+        &crossings,
         &shared_code,
         &arrays,
         &strings,
@@ -195,6 +208,8 @@ pub mod c {
     pub const FINISH_WITHOUT_REALS: &str = "clean_finish_graph_without_reals";
     /// The functions that `_system` calls to walk a graph. They may collect, but make no node for the program.
     pub const GRAPH_WALKS: [&str; 3] = [FINISH_GRAPH, "clean_print_graph", "clean_normalise_graph"];
+    /// The other functions of the runtime that `_system` calls with a `G`.
+    pub const GRAPH_COPIES: [&str; 2] = ["clean_copy_graph_to_string", "clean_copy_string_to_graph"];
     /// `int (node, node)`
     pub const SAME_SYMBOL: &str = "clean_same_symbol";
     /// `uint64_t (high, low, divisor)`: the quotient in the low word and the remainder in the high one.

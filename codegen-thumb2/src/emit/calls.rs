@@ -4,7 +4,7 @@ use super::emitter::Emitter;
 use crate::abi::c_call::{self, Place};
 use crate::abi::registers::{ARGUMENTS, EXTRA, SCRATCH};
 use crate::abi::{WORD, descriptor, node, runtime};
-use crate::ir::{self, CCall, Callee, Exit, ExitKind, ExitView, Symbol, Value, Width};
+use crate::ir::{self, CCall, Callee, Exit, ExitKind, ExitView, Symbol, Symbols, Value, Width};
 use crate::isa::{Address, AluOp, Cells, Direction, Flags, Inst, Operand, Reg, RegSet, WRITEBACK_REACH};
 use crate::machine::{self, Action, Call, Test};
 use crate::object::Word;
@@ -227,7 +227,7 @@ impl Emitter<'_> {
             function if call.reenters => {
                 function.inspect(|&function| self.emit(Action::Constant(C_FUNCTION, Word::Address(function, 0))));
                 reads = reads | C_FUNCTION;
-                machine::Callee::Symbol(self.routine(runtime::CALL_C))
+                machine::Callee::Symbol(self.routine(reentering_call(self.target.symbols, call)))
             }
             Some(function) => machine::Callee::Symbol(function),
             None => machine::Callee::Register(C_FUNCTION),
@@ -273,4 +273,9 @@ impl Emitter<'_> {
             self.allocator.transfer(Direction::Store, Register::SCRATCH, Width::Word, Reg::SP, offset);
         }
     }
+}
+
+/// The name of the routine that makes a call of C which may collect.
+pub(super) fn reentering_call(symbols: &Symbols, call: CCall) -> &'static str {
+    runtime::reentering_call(call.function.map(|function| &*symbols[function].name))
 }

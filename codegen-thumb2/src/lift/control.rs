@@ -315,7 +315,7 @@ impl<'a> Lifter<'a> {
     fn jump(&mut self, target: Label) -> Lifted {
         let info = &self.unit.labels[target];
         match (self.demanded, info.layout) {
-            (Some(layout), _) if self.is_failure(target) => {
+            (Some(layout), _) if self.failure_words(target).is_some() => {
                 let args = self.stacks.pop_all(types_of(layout), &mut self.code)?;
                 self.tail_call(target, &args)
             }
@@ -330,8 +330,10 @@ impl<'a> Lifter<'a> {
         }
     }
 
-    fn is_failure(&self, label: Label) -> bool {
-        runtime::FAILURES.contains(&self.unit.module.name(label))
+    /// The words that a label takes, if it stops the program.
+    fn failure_words(&self, label: Label) -> Option<usize> {
+        let name = self.unit.module.name(label);
+        runtime::FAILURES.into_iter().find_map(|(failure, words)| (failure == name).then_some(words))
     }
 
     fn tail_call(&mut self, target: Label, args: &[Value]) -> Lifted {
@@ -359,8 +361,9 @@ impl<'a> Lifter<'a> {
     fn go_to(&mut self, label: Label) -> Lifted {
         let (info, name) = (&self.unit.labels[label], self.unit.module.name(label));
         self.count_stacks();
-        if self.is_failure(label) {
-            return self.tail_call(label, &[]);
+        if let Some(words) = self.failure_words(label) {
+            let args = self.stacks.pop_all(std::iter::repeat_n(Type::Word, words), &mut self.code)?;
+            return self.tail_call(label, &args);
         }
         let is_code = |&position: &usize| matches!(self.unit.module.lines()[position], Item::Label(_));
         let position = info.position.filter(is_code).ok_or_else(|| format!("no code is labelled `{name}`"))?;

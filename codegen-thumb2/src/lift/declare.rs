@@ -7,7 +7,7 @@ use super::unsupported::{PLACEHOLDER, is_unsupported};
 use crate::abi::{self, node};
 use crate::ir::*;
 use abc_parser::{Directive, Instruction, Item, Label};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The most words in a node, which a thunk's arity word can count.
 pub const MOST_FIELDS: u32 = node::UNBOXED_FACTOR as u32 - 1;
@@ -21,6 +21,8 @@ pub struct Literals {
     pub texts: FxHashMap<Box<[u8]>, Symbol>,
     /// By their number of fields, the code of unfilled nodes that are larger than a black hole.
     pub large_holes: FxHashMap<u32, Symbol>,
+    /// The labels whose name a C function has too.
+    pub hidden_from_c: FxHashSet<Symbol>,
 }
 
 /// Declares the labels that a module defines, in order, which is the order that descriptors must keep.
@@ -155,16 +157,27 @@ impl Literals {
             }
             Print { text } | PrintSc { text } => intern(&mut self.texts, text, symbols, "text", Definition::Text),
             PushZs { text } => intern(&mut self.texts, &terminated(text), symbols, "text", Definition::Text),
-            PushL { symbol: name } | PushLc { symbol: name } => _ = symbols.global(&c_name(name)),
-            CCall { function: name, .. } | CEntry { function: name, .. } => _ = symbols.global(&c_name(name)),
-            Create { size: Some(size) } if *size >= node::THUNK_WORDS && *size <= MOST_FIELDS => {
-                let add = || symbols.add(format!("hole{size}"), Definition::Function, None);
-                self.large_holes.entry(*size).or_insert_with(add);
+            PushL { symbol: name } | CEntry { function: name, .. } => _ = symbols.global(&c_name(name)),
+            PushLc { symbol: name } | CCall { function: name, .. } => {
+                let symbol = symbols.global(&c_name(name));
+                if !matches!(symbols[symbol].definition, Definition::External) {
+                    self.hidden_from_c.insert(symbol);
+                }
             }
+            &Create { size: Some(size) } => self.declare_hole(size, symbols),
+            &Fill { arity, .. } => self.declare_hole(arity.try_into().unwrap_or(0), symbols),
+            &FillU { a_size, b_size, .. } => self.declare_hole(a_size + b_size, symbols),
             _ if is_unsupported(instruction) => {
                 intern(&mut self.texts, instruction.mnemonic().as_bytes(), symbols, "text", Definition::Text);
             }
             _ => {}
+        }
+    }
+
+    fn declare_hole(&mut self, size: u32, symbols: &mut Symbols) {
+        if (node::THUNK_WORDS..=MOST_FIELDS).contains(&size) {
+            let add = || symbols.add(format!("hole.{size}"), Definition::Function, None);
+            self.large_holes.entry(size).or_insert_with(add);
         }
     }
 }

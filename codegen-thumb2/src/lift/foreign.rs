@@ -21,7 +21,7 @@ impl Lifter<'_> {
             // It is a function of its own, which control goes around.
             CEntry { .. } => {}
             PushL { ref symbol } | PushLc { ref symbol } => {
-                self.push_constant(Constant::Address(self.c_symbol(symbol), 0))
+                self.push_constant(Constant::Address(self.c_symbol(symbol)?, 0))
             }
             PushZs { ref text } => {
                 self.push_constant(Constant::Address(self.context.literals.texts[&*terminated(text)], WORD))
@@ -105,8 +105,12 @@ impl Lifter<'_> {
         self.code.constant(Constant::Address(self.routine(runtime::FINALIZER_LIST), 0))
     }
 
-    fn c_symbol(&self, name: &str) -> Symbol {
-        self.context.symbols.runtime(&c_name(name))
+    fn c_symbol(&self, name: &str) -> Lifted<Symbol> {
+        let symbol = self.context.symbols.runtime(&c_name(name));
+        if self.context.literals.hidden_from_c.contains(&symbol) {
+            return Err(format!("`{name}` is a label of Clean's own, so the C function needs another name"));
+        }
+        Ok(symbol)
     }
 
     fn ccall(&mut self, name: &str, signature: &CSignature) -> Lifted {
@@ -128,7 +132,7 @@ impl Lifter<'_> {
         args.extend(address);
         let passed = signature.parameters.iter().filter(|&&parameter| parameter != CType::Function);
         let call = CCall {
-            function: address.is_none().then(|| self.c_symbol(name)),
+            function: address.is_none().then(|| self.c_symbol(name)).transpose()?,
             reenters: signature.may_call_back,
             pure: false,
             returned: signature.result.is_some().into(),

@@ -286,10 +286,11 @@ impl Lifter<'_> {
     }
 }
 
-/// A `code` block that takes a node's address may compare it with a pointer that it loads from a field as a word. So in
-/// such a function, each word that is loaded from a field is taken for an address.
+/// A `code` block that takes a node's address may compare it with a pointer that it loads from a field as a word. One
+/// that forges a node loads from raw memory. So in such a function, each word that is loaded from a field is taken for an
+/// address, and stays where it is.
 pub fn mark_addresses(function: &mut Function) {
-    if !function.blocks.values().any(BlockData::exposes_address) {
+    if !function.insts().any(|inst| inst.op.exposes_address() || inst.op == Op::Forge) {
         return;
     }
     for inst in function.blocks.values_mut().flat_map(|block| &mut block.insts) {

@@ -10,6 +10,7 @@ mod control;
 mod declare;
 mod external;
 mod foreign;
+mod holes;
 mod inspect;
 mod instruction;
 mod jobs;

@@ -2,9 +2,9 @@
 
 use super::control::Lifter;
 use super::declare::{MOST_FIELDS, MOST_RECORD_FIELDS};
-use super::external;
 use super::notes::{Claim, ClaimKind};
 use super::problems::Lifted;
+use super::{external, holes};
 use crate::abi::descriptor::Core;
 use crate::abi::{node, runtime};
 use crate::ir::*;
@@ -108,11 +108,7 @@ impl Lifter<'_> {
 
     fn unfilled(&mut self, size: u32) -> Lifted<Contents> {
         check_size(size, MOST_FIELDS)?;
-        let (header, size) = match self.context.literals.large_holes.get(&size) {
-            Some(&code) => (Constant::Address(code, 0), size),
-            None => (self.context.symbols.black_hole(), 0),
-        };
-        let fields = Values::from_elem(self.code.constant(Constant::Undefined), size as usize);
+        let (header, fields) = holes::contents(self.context, self.code.function, size);
         Ok(Contents { form: Form::Thunk, header, fields })
     }
 

@@ -7,11 +7,14 @@ use smallvec::SmallVec;
 
 /// How many derived pointers are remembered.
 const REMEMBERED: usize = 8;
+/// A constant index becomes an offset if that stays below this, so that the offsets of its neighbours cannot overflow.
+const FARTHEST_ELEMENT: i64 = 1 << 30;
 
-pub fn lower_memory(symbols: &Symbols, function: &mut Function) {
+pub fn lower_memory(symbols: &Symbols, for_library: bool, function: &mut Function) {
     let only_stored_through = only_stored_through(function);
     let mut lowering = Lowering {
         symbols,
+        for_library,
         only_stored_through,
         block: Block::ENTRY,
         derived: SmallVec::new(),
@@ -46,6 +49,7 @@ enum Derived {
 
 struct Lowering<'a> {
     symbols: &'a Symbols,
+    for_library: bool,
     block: Block,
     /// Those computed since the last call or safepoint in this block.
     derived: SmallVec<[(Derived, Value); REMEMBERED]>,
@@ -127,13 +131,13 @@ impl Lowering<'_> {
 
     fn fill_caf(&self, code: &mut Builder, caf: Value, fields: &[Value]) {
         let pointers = code.function.types(fields).filter(|&ty| ty == Type::Node).count();
-        if pointers > 0 {
+        if pointers > 0 || self.for_library {
             let list = self.list_to_join(code, caf);
             let rest = code.read(list, Width::Word, 0);
             code.effect(Op::Write(Access::word_at(0)), &[list, caf]);
             write(code, caf, node::CAF_LINK, rest);
         }
-        let state = code.int(pointers.max(1) as i32);
+        let state = code.int(if pointers > 0 { pointers as i32 } else { node::CAF_WITHOUT_POINTERS });
         code.effect(Op::WriteMany(node::CAF_STATE), &[&[caf, state], fields].concat());
     }
 
@@ -200,8 +204,11 @@ impl Lowering<'_> {
         array: Value,
         index: Value,
     ) -> (Access, Value, Option<Value>) {
-        if let Some(index) = code.function.as_int(index) {
-            let offset = access.offset.wrapping_add(index.wrapping_mul(access.stride.into()));
+        let offset_of = |index| i64::from(access.offset) + i64::from(index) * i64::from(access.stride);
+        if let Some(offset) =
+            code.function.as_int(index).map(offset_of).filter(|offset| offset.abs() < FARTHEST_ELEMENT)
+        {
+            let offset = offset as i32;
             return (Access { stride: 0, offset, ..access }, array, None);
         }
         if i32::from(access.stride) <= WORD {

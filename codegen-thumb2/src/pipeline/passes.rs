@@ -25,7 +25,7 @@ pub const ON_IR: &[Step] = &[
     Step::Growing(optional("specialise", SPEED, opt::specialise), &ROUNDS),
     Step::CalleesFirst(SPEED, &ROUNDS),
     Step::Program(optional("entries", OPTIMISING, opt::add_saturating_entries)),
-    Step::Growing(optional("specialise", SPEED, opt::specialise_again), &ROUNDS),
+    Step::Growing(optional("specialise", SPEED, opt::specialise), &ROUNDS),
     Step::Program(optional("accumulate", SPEED, |program, _| opt::accumulate(program))),
     Step::Growing(optional("base-cases", SPEED, |program, _, tidy| opt::split_base_cases(program, tidy)), &ROUNDS),
     Step::CalleesFirst(WHOLE_PROGRAM, &ROUNDS),
@@ -75,7 +75,9 @@ pub const ON_IR: &[Step] = &[
         }),
         required("select", |context, function| lower::select_instructions(function, !context.favours_size())),
         required("dead-code", |_, function| opt::remove_dead_code(function)),
-        required("lower", |context, function| lower::lower_memory(context.symbols, function)),
+        required("lower", |context, function| {
+            lower::lower_memory(context.symbols, context.options.for_library, function)
+        }),
         optional("first-fields", SPEED, |_, function| lower::read_with_evaluations(function)),
     ]),
 ];

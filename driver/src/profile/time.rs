@@ -27,9 +27,10 @@ const COLLECTOR_ENTRIES: [&str; 5] = [
     "clean_make_room",
 ];
 /// Those that only pass control from one function to another.
-const GO_BETWEENS: [&str; 13] = [
+const GO_BETWEENS: [&str; 14] = [
     runtime::CALLBACK,
     runtime::CALL_C,
+    runtime::CALL_RUNTIME,
     runtime::CALL_UPDATE,
     runtime::CHECK_HEAP,
     runtime::EVALUATE,

@@ -107,6 +107,12 @@ fn limits() {
 }
 
 #[test]
+fn a_c_function_cannot_have_the_name_of_a_label() {
+    refused("pushI 1,ccall index_error \"I:I\",halt", "`index_error` is a label of Clean's own");
+    outcome("create 3,pushI 1,ccall hole3 \"I:I\",halt").unwrap();
+}
+
+#[test]
 fn what_libraries_really_hold_is_accepted() {
     outcome("pushI 1,ccall exit \"I:p\"").unwrap();
     outcome("jmp old,:old,instruction 0,.replace old absent").unwrap();

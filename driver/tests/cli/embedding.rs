@@ -9,6 +9,7 @@ use crate::samples::{main_printing, refuses};
 use crate::support::{Sandbox, project};
 
 const EXPORTS: &str = "driver/tests/embedding/Clean System Files/exports.abc";
+const LIFETIMES: &str = "driver/tests/embedding/Clean System Files/lifetimes.abc";
 const LINUX_GCC: &str = "arm-linux-gnueabihf-gcc";
 
 /// What `host.c` prints, before and after the line on `abort`'s text. Only Linux has somewhere to print that.
@@ -28,11 +29,12 @@ impl Sandbox {
         build.arg(project(abc)).arg("-I").arg(project("examples/base")).assert().success().stderr("");
     }
 
-    /// Links `libexports.a` with a file of `driver/tests/embedding` into `host`.
+    /// Links `libexports.a`, or for `lifetimes.c` its own library, with a file of `driver/tests/embedding` into `host`.
     fn link_host(&self, gcc: &str, source: &str, options: &str) {
         let mut gcc = self.command(gcc);
         gcc.args(["-Wall", "-Wextra", "-Werror", "-O2", "-I.", "-o", "host"]);
-        gcc.arg(project("driver/tests/embedding").join(source)).args(["libexports.a", "-lm"]);
+        let library = if source == "lifetimes.c" { "liblifetimes.a" } else { "libexports.a" };
+        gcc.arg(project("driver/tests/embedding").join(source)).args([library, "-lm"]);
         gcc.args(options.split_whitespace()).assert().success();
     }
 
@@ -83,6 +85,19 @@ fn calls_at_once_are_right_or_reported() {
     sandbox.execute("host").assert().success().stdout("right\n");
     sandbox.build_library(EXPORTS, "--cpu cortex-m3");
     sandbox.on_board("ticks.c", "mps2-an385", "-mcpu=cortex-m3").assert().success().stdout("0 wrong\n");
+}
+
+#[test]
+fn a_fresh_start_forgets_everything_and_the_runtime_lets_no_call_in() {
+    const EVERYWHERE: &str = "1\n11\n2\n12\n(Clean is running already) 1\n9\n";
+    let sandbox = Sandbox::new();
+    for (level, link) in [("-O2", "-pie"), ("-Os", "-no-pie")] {
+        sandbox.build_library(LIFETIMES, level);
+        sandbox.link_host(LINUX_GCC, "lifetimes.c", link);
+        sandbox.execute("host").assert().success().stdout(format!("{EVERYWHERE}(division by zero) 0\n1\n30\n"));
+    }
+    sandbox.build_library(LIFETIMES, "--cpu cortex-m3");
+    sandbox.on_board("lifetimes.c", "mps2-an385", "-mcpu=cortex-m3").assert().success().stdout(EVERYWHERE);
 }
 
 #[test]

@@ -123,7 +123,7 @@ end_routine clean_string_unfilled
 routine clean_jump_to_c
         save    lr
         align_stack r5
-        bl      clean_call_c
+        bl      clean_call_runtime
         frame   1, 0, 0
         mov     sp, EXTRA
         pop     {pc}

@@ -81,19 +81,24 @@ end_routine clean_callback
 #endif
 .endm
 
-/* See CALL_C. It pushes nothing, since C's stack arguments are in place. */
-routine clean_call_c
+/* See CALL_C and CALL_RUNTIME. They push nothing, since C's stack arguments are in place. */
+.macro call_from_clean name, may_call_back
+routine \name
         ldr     machine, =clean_machine
         stm     machine, {HEAP, HEAP_LIMIT, EXTRA, lr}
         mov     HEAP_LIMIT, lr                  @ for unwinding: C that never returns takes low registers unsaved
         .cfi_register lr, HEAP_LIMIT
-        accept_callback 1
+        accept_callback \may_call_back
         blx     r4
         accept_callback 0
         ldm     machine, {HEAP, HEAP_LIMIT, EXTRA, lr}
         .cfi_restore lr
         bx      lr
-end_routine clean_call_c
+end_routine \name
+.endm
+
+call_from_clean clean_call_c, 1
+call_from_clean clean_call_runtime, 0
 
 /* void clean_switch_stack(void (*program)(void), Word *top), for C. It does not return. */
 routine clean_switch_stack

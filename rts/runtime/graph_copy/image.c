@@ -2,11 +2,21 @@
 #include "format.h"
 #include "platform/platform.h"
 
-#if IS_BOARD
+/* find_part gives each part in turn, and then false. */
+#if IS_LIBRARY
+
+extern Word clean_code_start[], clean_code_end[], clean_constants_start[], clean_constants_end[];
+
+static bool find_part(Word index, Range *part)
+{
+    *part = index ? (Range){clean_constants_start, clean_constants_end} : (Range){clean_code_start, clean_code_end};
+    return index <= 1;
+}
+
+#elif IS_BOARD
 
 extern Word clean_flash_start[], __start_clean_frames[];
 
-/* Gives each part in turn, and then false. */
 static bool find_part(Word index, Range *part)
 {
     *part = (Range){clean_flash_start, __start_clean_frames};

@@ -113,7 +113,8 @@ Word clean_visit_roots(Range range, RootVisitor *visit)
     walk.range = range;
     walk.visit = visit;
     for (Word caf = clean_caf_list; caf; caf = AT(Word, caf, CAF_LINK))
-        visit_slots(&walk, (Word *)(caf + CAF_FIELDS), AT(Word, caf, CAF_STATE));
+        if (!IS_LIBRARY || AT(int32_t, caf, CAF_STATE) != CAF_WITHOUT_POINTERS)
+            visit_slots(&walk, (Word *)(caf + CAF_FIELDS), AT(Word, caf, CAF_STATE));
     for (const Held *held = clean_held; held; held = held->outer)
         visit_slots(&walk, (Word *)held->slots, held->count);
     return range_bytes((Range){clean_machine.frame, visit_stack(&walk)});

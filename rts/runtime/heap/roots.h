@@ -9,5 +9,5 @@ typedef void RootVisitor(Node **slots, Node **end);
 /* Visits each slot of the stack, the CAFs and the held nodes that points into `range`, once. Gives the stack's size. */
 Word clean_visit_roots(Range range, RootVisitor *visit);
 
-/* Lets go of what C holds, and leaves the CAFs that hold nodes to be computed again. */
+/* Lets go of what C holds, and leaves the listed CAFs to be computed again. */
 void clean_forget_roots(void);

@@ -14,7 +14,7 @@ enum {
     LEAST_IDLE = 512 << 10,
 };
 
-static struct {
+static struct Zones {
     Word words;
     Word touched[ZONES]; /* bytes from each zone's start */
     Word allocated;      /* bytes, over PATIENCE, since idle pages were last given back */
@@ -29,7 +29,8 @@ static Word other_zone(void) { return LOW + HIGH - survivors_zone(); }
 Word clean_reserve_zones(Word bytes)
 {
     Range reserved = clean_platform_reserve(bytes + bytes / 2 + bytes / 32);
-    zones.words = range_bytes(reserved) / (BYTES_PER_MARK_BYTE + 1) * (BYTES_PER_MARK_BYTE / WORD) / ZONES;
+    Word words = range_bytes(reserved) / (BYTES_PER_MARK_BYTE + 1) * (BYTES_PER_MARK_BYTE / WORD);
+    zones = (struct Zones){.words = words / ZONES};
     clean_heap.whole = (Range){reserved.start, reserved.start + ZONES * zones.words};
     return zones.ceiling = least(bytes, 2 * zones.words * WORD);
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* One whose opening or reopening has stopped with a failure is among them, without a stream. */
 static File *open_files;
 
 static bool reads(Mode mode) { return mode == READ_TEXT || mode == READ_DATA; }
@@ -36,8 +37,12 @@ static bool open_stream(File *file, Word mode)
 
 static bool close_stream(File *file)
 {
-    bool failed = clean_stream_failed(file->stream);
-    return clean_stream_close(file->stream) && !failed;
+    Stream *stream = file->stream;
+    if (!stream)
+        return false;
+    file->stream = NULL;
+    bool failed = clean_stream_failed(stream);
+    return clean_stream_close(stream) && !failed;
 }
 
 static bool close_file(File *file)
@@ -49,6 +54,12 @@ static bool close_file(File *file)
     bool closed = close_stream(file);
     free(file);
     return closed;
+}
+
+void clean_close_all_files(void)
+{
+    while (open_files)
+        open_files->close(open_files);
 }
 
 static File *find_open(const char *name)
@@ -68,6 +79,9 @@ Handle clean_open_file(const Text *name, Word mode, int is_shared)
     if (!file)
         return NOT_OPEN;
     memcpy(file->name, name->bytes, name->length);
+    file->close = close_file;
+    file->next = open_files;
+    open_files = file;
     bool is_name = strlen(file->name) == name->length;
     File *same = is_name ? find_open(file->name) : NULL;
     if (is_shared && !reads(mode))
@@ -75,14 +89,11 @@ Handle clean_open_file(const Text *name, Word mode, int is_shared)
     if (same && !(is_shared && same->is_shared && same->mode == mode))
         clean_misuse_file("open a second time", (Handle)file);
     if (same || !is_name || !open_stream(file, mode)) {
-        free(file);
+        close_file(file);
         return same ? (Handle)same : NOT_OPEN;
     }
     file->is_shared = is_shared;
     file->has_identity = clean_platform_identify(file->name, &file->identity);
-    file->close = close_file;
-    file->next = open_files;
-    open_files = file;
     return (Handle)file;
 }
 

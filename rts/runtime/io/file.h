@@ -25,6 +25,9 @@ INLINE File *file_of(Handle file) { return (File *)file; }
 
 INLINE bool holds_binary_data(Handle file) { return is_file(file) && file_of(file)->mode >= READ_DATA; }
 
+/* For a library that starts afresh. */
+OPTIONAL void clean_close_all_files(void);
+
 /* Fails with "cannot ACTION NAME". */
 _Noreturn void clean_misuse_file(const char *action, Handle file) __attribute__((cold));
 

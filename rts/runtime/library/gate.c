@@ -2,13 +2,15 @@
  *
  * One thread at a time has Clean. It may enter again only while Clean waits for it in a `ccall` with a G, since only
  * then is clean_machine valid. A failure gives up all its calls, and empties the heap: thunks that were under
- * evaluation have lost their arguments. Nothing else is lost, as CAFs are all that lives from one call to the next.
+ * evaluation have lost their arguments. Only CAFs and open files live from one call to the next. The CAFs are then
+ * forgotten, and so nothing can reach the files, which are closed.
  */
 #include "gate.h"
 #include "exit.h"
 #include "heap/heap.h"
 #include "host.h"
 #include "interface.h"
+#include "io/file.h"
 #include "machine.h"
 #include "text/format.h"
 
@@ -86,6 +88,8 @@ static void reset(const void *nothing)
     (void)nothing;
     clean_accepts_callback = 0;
     clean_reset_heap();
+    if (clean_close_all_files)
+        clean_close_all_files();
 }
 
 /* Needs the lock. After a failure, Clean is as it was after clean_init. */
@@ -123,6 +127,8 @@ static bool start(void *memory, size_t bytes, Outcome *result)
         run(reset, NULL, result);
     if (has_default_heap && !memory)
         return true;
+    if (!IS_BOARD && has_default_heap)
+        clean_platform_unreserve();
     is_open = false;
     if (clean_host_lay_out(&layout, memory, bytes)) {
         clean_stack_limit = layout.stack_limit;

@@ -90,6 +90,8 @@ Word clean_platform_heap_size(void)
     return bytes < LARGEST_DEFAULT_HEAP ? bytes : LARGEST_DEFAULT_HEAP;
 }
 
+static Range reservation;
+
 /* Asks for an eighth more and gives that back, so that some address space is left for C. */
 Range clean_platform_reserve(Word bytes)
 {
@@ -98,11 +100,13 @@ Range clean_platform_reserve(Word bytes)
         Word *start = map(kept + spare);
         if (start) {
             munmap(start + kept / WORD, spare);
-            return (Range){start, start + bytes / WORD};
+            return reservation = (Range){start, start + bytes / WORD};
         }
     }
     return (Range){NULL, NULL};
 }
+
+void clean_platform_unreserve(void) { munmap(reservation.start, range_bytes(reservation)); }
 
 void clean_platform_release(Range range)
 {

@@ -28,6 +28,9 @@ Word clean_platform_heap_size(void);
 /* `bytes` of memory, or as much as there is. Except on a board, it is zeroed, and costs nothing until it is used. */
 Range clean_platform_reserve(Word bytes);
 
+/* Gives the whole reservation back. A board has no such function. */
+void clean_platform_unreserve(void);
+
 /* Says that the contents of this part of the reservation no longer matter. */
 void clean_platform_release(Range range);
 

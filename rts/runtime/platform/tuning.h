@@ -12,5 +12,11 @@
 #define ROOT_BATCH 8
 #endif
 
+#ifdef LIBRARY
+#define IS_LIBRARY 1
+#else
+#define IS_LIBRARY 0
+#endif
+
 /* Whether to have quicker ways beside those that would do. */
 #define FAVOURS_SPEED (!IS_BOARD)

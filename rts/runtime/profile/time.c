@@ -34,7 +34,7 @@ enum {
     /* Where Clean code keeps its sp while it calls C, which is at most so far above C's. */
     FRAME_POINTER = 11,
     MOST_ARGUMENT_BYTES = 256,
-    /* The heap limit's register, in which only clean_call_c keeps its return address. */
+    /* The heap limit's register, in which only CALL_C and CALL_RUNTIME keep a return address. */
     CALL_C_RETURN = 8,
     MOST_WORDS_OF_A_LEAF = 10,
     /* A variadic function pushes these before its return address. */
@@ -103,7 +103,7 @@ static Site *site_at(Word address)
     return site;
 }
 
-/* After a guess the registers may be lost. clean_call_c has left a copy of those that count. Elsewhere it is only the
+/* After a guess the registers may be lost. Those two have left a copy of those that count. Elsewhere it is only the
  * frame pointer: without stack arguments, C's sp is that value, aligned to two words. */
 static bool step(Walk *walk)
 {
@@ -181,7 +181,7 @@ static bool may_have_called_c(Word return_address)
 /* Takes this for the caller if some steps lead on from it, with an sp that is at most `spread` words above `lowest`. */
 static bool try_caller(Walk *walk, Word return_address, const Word *lowest, Word spread)
 {
-    /* clean_call_c's own return address is in a register that any function may have saved. */
+    /* The return address of CALL_C or CALL_RUNTIME is in a register that any function may have saved. */
     if (return_address == walk->waiting_resume || !may_have_called_c(return_address))
         return false;
     Walk caller = *walk;

@@ -8,6 +8,7 @@ use super::{Checker, Step};
 use crate::abi::frame::FrameLayout;
 use crate::abi::registers::{ARGUMENTS, EXTRA, VALUES};
 use crate::abi::{WORD, c_call, runtime};
+use crate::emit::calls::reentering_call;
 use crate::ir::*;
 use crate::isa::{self, Reg, RegSet};
 use crate::regalloc::{Location, Register, Registers, place_c_arguments, place_values};
@@ -161,7 +162,7 @@ impl Checker<'_> {
         passed.iter().zip(&inst.args).try_for_each(|(&place, &value)| self.expect_c_argument(machine, place, value))?;
         let pointers: Vec<_> = pointers.iter().map(|&place| take_c_pointer(machine, place)).collect();
         if call.reenters {
-            expect_code(code, *code == self.routine(runtime::CALL_C))?;
+            expect_code(code, *code == self.routine(reentering_call(self.target.symbols, call)))?;
             let function = machine.core(C_FUNCTION);
             expect_code(&function, self.is_code_of(Callee::C(call), &inst.args, &function))?;
             machine.expect(Place::core(EXTRA), &low_end)?;
