@@ -57,7 +57,10 @@ fn piece_length(registers: &[Register], offset: i32) -> usize {
     match registers {
         [first, ..] if offset == 0 && run > if first.is_real() { 1 } else { 2 } => run,
         [first, second, ..]
-            if !first.is_real() && !second.is_real() && offset % WORD == 0 && offset.abs() <= PAIR_REACH =>
+            if !first.is_real()
+                && !second.is_real()
+                && offset % WORD == 0
+                && (-PAIR_REACH..=PAIR_REACH).contains(&offset) =>
         {
             2
         }

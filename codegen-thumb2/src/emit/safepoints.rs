@@ -17,10 +17,12 @@ impl Emitter<'_> {
         self.allocator.transfer(Direction::Load, field, Width::Word, node.core(), node::FIRST_FIELD);
     }
 
-    /// Calls a register-saving routine. `lr` must hold nothing.
-    fn call_saving(&mut self, routine: &str, kept: RegSet) {
+    /// Calls a register-saving routine, which may read the `operands` beside the values in registers. `lr` must hold
+    /// nothing.
+    fn call_saving(&mut self, routine: &str, kept: RegSet, operands: Registers) {
         let saved = self.allocator.pushed(Registers::of_core(kept) | Register::LR);
-        let (callee, reads) = (Callee::Symbol(self.routine(routine)), self.allocator.state().occupied().into());
+        let callee = Callee::Symbol(self.routine(routine));
+        let reads = (self.allocator.state().occupied() | operands).into();
         let map = Some(self.allocator.frame_map(&saved));
         self.emit(Call { callee, reads, map, frame: None });
     }
@@ -48,7 +50,7 @@ impl Emitter<'_> {
     pub fn check_heap(&mut self) {
         if self.target.favours_size() {
             self.allocator.vacate_link_register();
-            return self.call_saving(runtime::CHECK_HEAP, VALUES);
+            return self.call_saving(runtime::CHECK_HEAP, VALUES, Registers::NONE);
         }
         self.emit(Inst::Compare { op: CompareOp::Cmp, rn: HEAP, operand: Operand::Reg(HEAP_LIMIT) });
         self.detour(Cond::Hs, Purpose::Collect, Registers::NONE, |emitter| {
@@ -57,12 +59,12 @@ impl Emitter<'_> {
                 // Two moves are shorter than a push and a pop.
                 Some((value, spare)) => {
                     emitter.allocator.relocate(value, Register::LR, spare);
-                    emitter.call_saving(runtime::COLLECT, VALUES);
+                    emitter.call_saving(runtime::COLLECT, VALUES, Registers::NONE);
                     emitter.allocator.relocate(value, spare, Register::LR);
                 }
                 None => emitter.preserving(emitter.allocator.state().occupied() & Register::LR.into(), |emitter| {
                     emitter.allocator.clear(Register::LR);
-                    emitter.call_saving(runtime::COLLECT, VALUES);
+                    emitter.call_saving(runtime::COLLECT, VALUES, Registers::NONE);
                 }),
             }
         });
@@ -177,7 +179,7 @@ impl Emitter<'_> {
             } else {
                 VALUES
             };
-            self.call_saving(&runtime::evaluate_register(node.core(), kept), kept);
+            self.call_saving(&runtime::evaluate_register(node.core(), kept), kept, node.into());
         }
         if wants_header {
             let header = self.result(inst, &[]);
