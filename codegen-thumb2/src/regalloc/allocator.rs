@@ -4,7 +4,6 @@
 //! may reuse the registers of operands that die. A result asked for before the release overlaps no operand.
 
 use super::liveness::{Future, Hint, Liveness, NO_CALL, Scan};
-use super::state::slots;
 use super::{Location, Register, Registers, State};
 use crate::abi::registers;
 use crate::analysis::rarity::rarities;
@@ -199,9 +198,12 @@ impl<'a> Allocator<'a> {
         }
     }
 
+    /// A call may have taken one slot of a dying Real already, and left the other.
     pub(super) fn vacate_slot(&mut self, value: Value) {
-        if let Some(slot) = self.slot(value) {
-            self.state.stack.fill(slots(slot, self.function.ty(value)), None);
+        for slot in (0..=self.slot_of[value] as usize).rev().take(self.function.ty(value).words() as usize) {
+            if self.state.stack.get(slot) == Some(&Some(value)) {
+                self.state.stack.fill(slot..slot + 1, None);
+            }
         }
     }
 

@@ -234,7 +234,8 @@ impl State {
         std::iter::from_fn(move || {
             let slot = self.stack[..depth].iter().rposition(Option::is_some)?;
             let value = self.stack[slot]?;
-            depth = (slot + 1).saturating_sub(function.ty(value).words() as usize);
+            depth = slots(slot, function.ty(value)).start;
+            debug_assert_eq!(self.stack[depth], Some(value), "half of a Real is left on the stack");
             Some((slot, value))
         })
     }

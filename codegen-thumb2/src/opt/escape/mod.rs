@@ -115,16 +115,29 @@ impl Escape<'_> {
         actual
     }
 
-    /// Allocates the nodes that the frame may not wait with.
+    /// Allocates the nodes that the frame may not wait with. Each that is allocated makes its holders heavier.
     fn lighten_frame(&mut self) {
-        let mut weights = Weights::new();
-        for name in self.tracked.nodes() {
-            let node = self.identity(name);
-            let needed = self.tracked.as_virtual(node).and_then(|virtual_node| {
-                self.prospects.needed_after(self.code.block, self.position, self.code.function, name, virtual_node)
-            });
-            needed.inspect(|needed| _ = self.weigh(node, needed, &mut weights));
+        loop {
+            let (mut weights, emitted) = (Weights::new(), self.code.function[self.code.block].insts.len());
+            for name in self.tracked.nodes() {
+                if let Some(parts) = self.waiting_parts(name) {
+                    self.weigh(self.identity(name), &parts, &mut weights);
+                }
+            }
+            if self.code.function[self.code.block].insts.len() == emitted {
+                return;
+            }
         }
+    }
+
+    /// The contents of a virtual node that the frame waits with for the sake of this name, if it has a later use.
+    ///
+    /// Those that are not needed are left out only if the others can never become too heavy. Else the node might be
+    /// allocated before a later call, with all of them.
+    fn waiting_parts(&self, name: Value) -> Option<Values> {
+        let (node, function) = (self.tracked.as_virtual(self.identity(name))?, &*self.code.function);
+        let needed = self.prospects.needed_after(self.code.block, self.position, function, name, node)?;
+        Some(if space::are_light(function, &needed) { needed } else { node.contents.clone() })
     }
 
     /// The weight of these parts of a virtual node. Allocates the node where that would be too much.
