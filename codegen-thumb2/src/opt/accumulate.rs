@@ -6,9 +6,15 @@
 use super::loops::{close_loops, recursive_functions};
 use crate::ir::*;
 
+/// Taking a sum apart costs the cube of its terms, so a function with more instructions is left alone.
+const MOST_INSTRUCTIONS: usize = 500;
+
 pub fn accumulate(program: &mut Program) {
     for original in recursive_functions(program) {
         let function = program.functions[original].as_deref().expect("the function is defined");
+        if function.insts().count() > MOST_INSTRUCTIONS {
+            continue;
+        }
         let uses = function.use_counts();
         let Some((op, start)) = accumulating_operation(original, function, &uses) else { continue };
         let name = program.symbols.derive(original, "accumulating", Definition::Function);

@@ -6,10 +6,13 @@ use crate::ir::*;
 const EVALUATION: u32 = 5;
 /// What takes one instruction to get ready and one to do: a guard, a branch, an indexed access, a call.
 const TWO_STEPS: u32 = 2;
+/// Some operations and exits are free, but code that is full of them is not. Else inlining could double it for ever.
+const MOST_PARTS_PER_INSTRUCTION: u32 = 4;
 
 pub fn size(function: &Function) -> u32 {
     let of_block = |block: &BlockData| block.insts.iter().map(inst_size).sum::<u32>() + exit_size(&block.exit);
-    function.blocks.values().map(of_block).sum()
+    let parts = function.blocks.values().map(|block| block.insts.len() as u32 + 1).sum::<u32>();
+    function.blocks.values().map(of_block).sum::<u32>().max(parts / MOST_PARTS_PER_INSTRUCTION)
 }
 
 /// About two operands in three need a move, or a store.

@@ -41,6 +41,10 @@ impl Sinker {
     const MOST_WRITES: usize = 8;
     /// The most arguments of a jump that are looked at.
     const MOST_STEPS: usize = 8;
+    /// The most instructions of a block that are looked at. Else all might be handed down a long chain of guards.
+    const MOST_MOVES: usize = 256;
+    /// A value with more uses stays where it is, so its uses need not be kept up to date.
+    const MOST_USES: usize = 256;
 
     /// The positions of the instructions to move, the last first, and where each goes.
     fn plan(&mut self, function: &Function, block: Block) -> SmallVec<[(usize, Block); 8]> {
@@ -49,14 +53,16 @@ impl Sinker {
             return moves;
         }
         let mut writes: SmallVec<[&Inst; Self::MOST_WRITES]> = SmallVec::new();
-        for (position, inst) in data.insts.iter().enumerate().rev().take_while(|(_, inst)| !inst.op.is_safepoint()) {
+        let last_ones = data.insts.iter().enumerate().rev().take(Self::MOST_MOVES);
+        for (position, inst) in last_ones.take_while(|(_, inst)| !inst.op.is_safepoint()) {
             if inst.op.writes_memory() {
                 writes.push(inst);
             }
             let may_move = inst.op.is_pure() || self.finds_the_same(function, inst, &writes);
             if may_move && let Some(target) = self.better_place(data, block, position) {
                 for &arg in &inst.args {
-                    self.users[arg].iter_mut().find(|user| **user == block).into_iter().for_each(|user| *user = target);
+                    let mut users = self.users[arg].iter_mut().take(Self::MOST_USES);
+                    users.find(|user| **user == block).into_iter().for_each(|user| *user = target);
                 }
                 moves.push((position, target));
             }
@@ -89,7 +95,7 @@ impl Sinker {
 
     /// The target that has all uses of an instruction, if the paths through the others gain by doing without it.
     fn better_place(&self, data: &BlockData, block: Block, position: usize) -> Option<Block> {
-        let users = &self.users[data.insts[position].result()];
+        let users = Some(&self.users[data.insts[position].result()]).filter(|users| users.len() <= Self::MOST_USES)?;
         let has_all_uses = |&target: &Block| users.iter().all(|&user| self.flow.dominates(target, user));
         let target = data.exit.targets.iter().copied().find(has_all_uses)?;
         let is_fork = data.exit.targets.iter().filter(|&&target| !self.cold[target]).count() > 1;

@@ -13,7 +13,7 @@ pub struct Shape {
     pub largest: i32,
 }
 
-pub const SHAPES: [Shape; 15] = [
+pub const SHAPES: [Shape; 17] = [
     Shape { name: "list of constants", of_size: constant_list, largest: 100_000 },
     Shape { name: "list of thunks", of_size: thunk_list, largest: 100_000 },
     Shape { name: "list from a deep stack", of_size: deep_list, largest: 100_000 },
@@ -25,6 +25,8 @@ pub const SHAPES: [Shape; 15] = [
     Shape { name: "calls on the oldest results", of_size: oldest_first, largest: 30_000 },
     Shape { name: "branches that join", of_size: branches, largest: 100_000 },
     Shape { name: "guards", of_size: guards, largest: 100_000 },
+    Shape { name: "guards on earlier values", of_size: guarded_values, largest: 10_000 },
+    Shape { name: "sum of recursive calls", of_size: recursive_sum, largest: 10_000 },
     Shape { name: "evaluations", of_size: evaluations, largest: 100_000 },
     Shape { name: "switch", of_size: switch, largest: 10_000 },
     Shape { name: "chain of calls", of_size: calls, largest: 100_000 },
@@ -179,6 +181,24 @@ fn guards(size: i32) -> Sample {
         format!("{test} pop_b 1\n pushI {n}\n{RETURN_INT}else{n}\n")
     });
     sample(&[&tests, RETURN_INT], size)
+}
+
+/// `#! y_n = x * n`, for each `n`; and then `| x == SEED + size - n = y_n`.
+fn guarded_values(size: i32) -> Sample {
+    let values = each(size, |n| format!(" pushI {n}\n push_b {n}\n mulI\n"));
+    let tests = each(size, |n| {
+        let test = format!(" pushI {}\n push_b {}\n ltI\n jmp_true else{n}\n", SEED + size - n, size + 1);
+        format!("{test} updatepop_b {} {size}\n{RETURN_INT}else{n}\n", size - n)
+    });
+    sample(&[&values, &tests, &format!(" pop_b {size}\n"), RETURN_INT], SEED * size)
+}
+
+/// `f x = if (x < SEED) 1 (f (x - 1) + f (x - 2) + ...)`.
+fn recursive_sum(size: i32) -> Sample {
+    let base =
+        format!(" pushI {SEED}\n push_b 1\n ltI\n jmp_false terms\n pop_b 1\n pushI 1\n{RETURN_INT}terms\n pushI 0\n");
+    let terms = each(size, |n| format!(" pushI {n}\n push_b 2\n subI\n.d 0 1 i\n jsr subject\n.o 0 1 i\n addI\n"));
+    sample(&[&base, &terms, " updatepop_b 0 1\n", RETURN_INT], size)
 }
 
 /// Adds up the first elements of a lazy list, one after another.
