@@ -17,14 +17,12 @@ pub struct Demand {
     pub applied: bool,
     pub opened: bool,
     pub filled: bool,
-    /// Whether it may put the node in a thunk.
-    pub held: bool,
     /// Whether it may need the node itself.
     pub escapes: bool,
 }
 
 impl Demand {
-    const NONE: Demand = Demand { applied: false, opened: false, filled: false, held: false, escapes: false };
+    const NONE: Demand = Demand { applied: false, opened: false, filled: false, escapes: false };
     const APPLIED: Demand = Demand { applied: true, ..Demand::NONE };
     const OPENED: Demand = Demand { opened: true, ..Demand::NONE };
     const FILLED: Demand = Demand { filled: true, ..Demand::NONE };
@@ -36,7 +34,6 @@ impl Demand {
         self.applied |= other.applied;
         self.opened |= other.opened;
         self.filled |= other.filled;
-        self.held |= other.held;
         self.escapes |= other.escapes;
         *self != before
     }
@@ -50,7 +47,10 @@ struct Summary {
 
 type Summaries = SecondaryMap<Symbol, Summary>;
 
-pub struct Demands(Summaries);
+pub struct Demands {
+    summaries: Summaries,
+    is_seen: SecondaryMap<Symbol, bool>,
+}
 
 impl Demands {
     /// A function for which `is_opaque` holds is taken to need all its nodes themselves.
@@ -62,11 +62,11 @@ impl Demands {
             Summariser { program, is_seen: &is_seen, summaries, function, on: function.value_map(Demand::NONE) }
                 .summarise()
         };
-        Demands(CallGraph::with_thunks(program).solve(summarise))
+        Demands { summaries: CallGraph::with_thunks(program).solve(summarise), is_seen }
     }
 
     pub fn on(&self, function: Symbol, route: Route, index: usize) -> Demand {
-        demand_on(&self.0[function], route, index)
+        if self.is_seen[function] { demand_on(&self.summaries[function], route, index) } else { Demand::ESCAPES }
     }
 }
 
@@ -139,10 +139,7 @@ impl Summariser<'_> {
             (Role::Passed(callee, index), _) => self.of_call(callee, index),
             (Role::Held(index), View::Allocate { form: Form::Thunk, header, .. }) => {
                 let code = self.function.symbol(header);
-                code.map_or(Demand::ESCAPES, |code| Demand {
-                    held: true,
-                    ..self.passed_to(code, Route::ThunkFields, index)
-                })
+                code.map_or(Demand::ESCAPES, |code| self.passed_to(code, Route::ThunkFields, index))
             }
             _ => Demand::ESCAPES,
         }

@@ -59,7 +59,7 @@ pub use nest::nest_loops;
 pub use reals::load_reals_whole;
 pub use simplify::{simplify, speculate};
 pub use sink::sink;
-pub use specialise::{specialise, specialise_again};
+pub use specialise::specialise;
 pub use statics::{make_constants_static, make_static};
 pub use switch::build_switches;
 pub use tables::make_tables;

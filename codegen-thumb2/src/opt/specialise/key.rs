@@ -13,16 +13,19 @@ pub enum Pattern {
 }
 
 impl Pattern {
-    /// The words of the heap that a copy takes to build it.
-    pub fn words(&self) -> u32 {
-        let Pattern::Built(form, contents) = self else { return 0 };
-        let ty = |part: &Pattern| match *part {
-            Pattern::Any(ty) => ty,
-            Pattern::Constant(constant) => constant.ty(),
-            Pattern::Built(..) => Type::Node,
-        };
-        form.words(contents[1..].iter().map(|field| ty(field).words()).sum())
-            + contents.iter().map(Pattern::words).sum::<u32>()
+    /// Whether it describes a node with this header, or one that holds such a node.
+    pub fn builds(&self, header: Constant) -> bool {
+        let Pattern::Built(_, contents) = self else { return false };
+        contents[0] == Pattern::Constant(header) || contents.iter().any(|part| part.builds(header))
+    }
+
+    /// The types of the values that a copy is passed for it.
+    pub fn unknown_parts(&self) -> Types {
+        match self {
+            Pattern::Any(ty) => Types::from_slice(&[*ty]),
+            Pattern::Constant(_) => Types::new(),
+            Pattern::Built(_, contents) => contents.iter().flat_map(Pattern::unknown_parts).collect(),
+        }
     }
 }
 

@@ -5,26 +5,29 @@
 //! builds itself if it still needs to. Copies call further copies, so the work goes in waves.
 //!
 //! A copy starts by building the nodes of its patterns, and then runs the original's code on them. Each is either one
-//! that nothing else has seen, and is only built later, or one that never changes, and is small: [`sites`] has the
-//! conditions. So no code can tell. A copy need not rebuild the second kind for its callees, as they are copied too, and no frame or thunk grows more than [`space`] allows.
+//! that nothing else has seen, and is only built later, or one that never changes: [`sites`] has the conditions. So no
+//! code can tell. No frame or thunk grows more than [`crate::analysis::space`] allows.
+//!
+//! A node of the second kind may be shared, and must not become one for each frame or thunk. So a site that passes one
+//! goes to its copy only if that turns out never to allocate it: see [`plan`].
 
 mod copy;
 mod key;
+mod plan;
 mod sites;
 
-use super::clean::remove_dead_code;
 use super::context::{Survey, Tidy};
 use super::cost::size;
 use super::statics::make_static_in;
-use crate::abi::node;
 use crate::analysis::demand::Demands;
-use crate::analysis::space;
 use crate::ir::*;
 use crate::options::Options;
 use cranelift_entity::SecondaryMap;
 use key::Key;
+use plan::Plan;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use sites::Site;
 
 const MOST_WAVES: usize = 12;
 /// The largest function that is copied, and how often.
@@ -36,70 +39,57 @@ const MOST_NEEDED_COPIES: u32 = 4 * MOST_COPIES;
 const BUDGET: u32 = 6000;
 const BUDGET_DIVISOR: u32 = 4;
 
-/// A copy may put a node that it rebuilds in a thunk, where the ABC has a pointer to a shared one. No thunk is smaller
-/// than this, so so many words at most double it.
-const ROOM_FOR_SHARED: u32 = (space::MOST_GROWTH - 1) * node::THUNK_WORDS;
-
 pub fn specialise(program: &mut Program, options: &Options, tidy: Tidy) {
     program.has_grown_thunks = true;
-    run(program, options, tidy, ROOM_FOR_SHARED);
-}
-
-/// Copies may be copied again, but have used up their room.
-pub fn specialise_again(program: &mut Program, options: &Options, tidy: Tidy) {
-    run(program, options, tidy, 0);
-}
-
-fn run(program: &mut Program, options: &Options, tidy: Tidy, room: u32) {
     let (demands, survey) =
         (Demands::find(program, |function| size(function) > LARGEST), Survey::for_new_functions(program));
-    let mut copies = Copies::new(program);
-    let mut wave: Vec<_> = program.functions().map(|(symbol, _)| symbol).collect();
+    let (mut copies, mut plans) = (Copies::new(program), Vec::new());
+    let mut wave: Vec<_> =
+        program.functions().map(|(symbol, _)| Plan { symbol, key: None, sites: Vec::new() }).collect();
     for _ in 0..MOST_WAVES {
-        redirect(program, &demands, room, &wave, &mut copies);
+        find_sites(program, &demands, &mut wave, &mut copies);
+        plans.append(&mut wave);
         let fresh = std::mem::take(&mut copies.fresh);
         if fresh.is_empty() {
             break;
         }
-        let make = |(key, name): (Key, Symbol)| {
-            let mut copy = copy::make(copies.original(&key), &key);
+        let make = |&(ref key, name): &(Key, Symbol)| {
+            let mut copy = copy::make(program.function(key.original), key);
             tidy(program, &survey, name, &mut copy);
-            (name, copy)
+            copy
         };
-        let made: Vec<_> = fresh.into_par_iter().map(make).collect();
-        wave = made.iter().map(|&(name, _)| name).collect();
-        made.into_iter().for_each(|(name, copy)| program.define(name, copy));
+        let made: Vec<_> = fresh.par_iter().map(make).collect();
+        let names: Vec<_> = fresh.iter().map(|&(_, name)| name).collect();
+        names.iter().zip(made).for_each(|(&name, copy)| program.define(name, copy));
         if options.allows("statics") {
-            make_static_in(program, &wave);
+            make_static_in(program, &names);
         }
+        wave.extend(fresh.into_iter().map(|(key, symbol)| Plan { symbol, key: Some(key), sites: Vec::new() }));
     }
+    plans.append(&mut wave);
+    plan::carry_out(program, plans);
 }
 
-/// Sends the calls and thunks of some functions to copies, and names those that are new.
-fn redirect(program: &mut Program, demands: &Demands, room: u32, wave: &[Symbol], copies: &mut Copies) {
-    let mut callers: Vec<_> = wave.iter().map(|&symbol| program.take(symbol)).collect();
-    let found: Vec<_> =
-        callers.par_iter_mut().map(|caller| sites::find(&program.symbols, demands, room, caller)).collect();
-    for ((&symbol, mut caller), sites) in wave.iter().zip(callers).zip(found) {
-        let has_sites = !sites.is_empty();
-        for site in sites {
-            if let Some(copy) =
-                copies.get_or_name(&site.key, site.shares && copies.is_copy(symbol), &mut program.symbols)
-            {
-                site.redirect(&mut caller, copy);
-            }
-        }
-        if has_sites {
-            remove_dead_code(&mut caller);
-        }
-        program.define(symbol, caller);
+/// Finds the calls and thunks of some functions that get a copy, and names the copies that are new.
+fn find_sites(program: &mut Program, demands: &Demands, wave: &mut [Plan], copies: &mut Copies) {
+    let mut callers: Vec<_> = wave.iter().map(|plan| program.take(plan.symbol)).collect();
+    let find =
+        |(plan, caller): (&Plan, &mut Function)| sites::find(&program.symbols, demands, plan.key.is_some(), caller);
+    let found: Vec<_> = wave.par_iter().zip(&mut callers).map(find).collect();
+    for ((plan, caller), sites) in wave.iter_mut().zip(callers).zip(found) {
+        let with_copy = |site: Site| {
+            let copy = copies.get_or_name(&site.key, site.shares() && plan.key.is_some(), &mut program.symbols)?;
+            Some((site, copy))
+        };
+        plan.sites = sites.into_iter().filter_map(with_copy).collect();
+        program.define(plan.symbol, caller);
     }
 }
 
 /// The copies that have been named, within the limits.
 struct Copies {
-    /// The functions as they were, with the demands that were found of them.
-    originals: Functions,
+    /// Of the functions that there were at first. Only those have demands, and so copies.
+    sizes: SecondaryMap<Symbol, u32>,
     names: FxHashMap<Key, Symbol>,
     counts: SecondaryMap<Symbol, u32>,
     budget: u32,
@@ -109,9 +99,11 @@ struct Copies {
 
 impl Copies {
     fn new(program: &Program) -> Copies {
-        let total: u32 = program.functions().map(|(_, function)| size(function)).sum();
+        let sizes: SecondaryMap<_, _> =
+            program.functions().map(|(symbol, function)| (symbol, size(function))).collect();
+        let total: u32 = sizes.values().sum();
         Copies {
-            originals: program.functions.clone(),
+            sizes,
             names: FxHashMap::default(),
             counts: SecondaryMap::new(),
             budget: BUDGET + total / BUDGET_DIVISOR,
@@ -119,20 +111,12 @@ impl Copies {
         }
     }
 
-    fn is_copy(&self, symbol: Symbol) -> bool {
-        self.originals[symbol].is_none()
-    }
-
-    fn original(&self, key: &Key) -> &Function {
-        self.originals[key.original].as_deref().expect("it has demands")
-    }
-
     /// The copy for a key, unless the limits allow no further one.
     fn get_or_name(&mut self, key: &Key, is_needed: bool, symbols: &mut Symbols) -> Option<Symbol> {
         if let Some(&name) = self.names.get(key) {
             return Some(name);
         }
-        let size = size(self.original(key));
+        let size = self.sizes[key.original];
         let (largest, most) =
             if is_needed { (LARGEST, MOST_NEEDED_COPIES) } else { (LARGEST.min(self.budget), MOST_COPIES) };
         if size > largest || self.counts[key.original] >= most {

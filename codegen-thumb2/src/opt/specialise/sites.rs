@@ -20,33 +20,67 @@ pub struct Site {
     /// One past the instructions is the tail call.
     position: usize,
     pub key: Key,
-    /// Whether the copy rebuilds a node that the caller may need as well.
-    pub shares: bool,
     passed: Values,
+    pub taken: Vec<Taken>,
+}
+
+/// A node that a site no longer passes, since it passes its parts.
+pub struct Taken {
+    pub node: Value,
+    /// Of the argument or field that it is, or is in.
+    pub index: usize,
+    pub how: Taking,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Taking {
+    /// Nothing else uses it.
+    Moved,
+    /// Other code may use it too.
+    Shared,
+    /// Likewise, but a frame has no room for its parts beside it. So all its other uses must go as well.
+    SharedIfGone,
 }
 
 impl Site {
-    pub fn redirect(self, function: &mut Function, copy: Symbol) {
+    pub fn shares(&self) -> bool {
+        self.taken.iter().any(|taken| taken.how != Taking::Moved)
+    }
+
+    pub fn redirect(&self, function: &mut Function, copy: Symbol) {
         let (code, fields) = (function.intern(Constant::Address(copy, 0)), in_thunk_order(function, &self.passed));
         let block = &mut function[self.block];
         match (self.key.route, block.insts.get_mut(self.position)) {
             (Route::ThunkFields, Some(inst)) => inst.args = [code].into_iter().chain(fields).collect(),
-            (_, Some(inst)) => (inst.op, inst.args) = (Op::Call(Callee::Direct(copy)), self.passed),
-            (_, None) => (block.exit.kind, block.exit.args) = (ExitKind::TailCall(Callee::Direct(copy)), self.passed),
+            (_, Some(inst)) => (inst.op, inst.args) = (Op::Call(Callee::Direct(copy)), self.passed.clone()),
+            (_, None) => {
+                (block.exit.kind, block.exit.args) = (ExitKind::TailCall(Callee::Direct(copy)), self.passed.clone())
+            }
         }
     }
 }
 
-pub fn find(symbols: &Symbols, demands: &Demands, room: u32, function: &mut Function) -> Vec<Site> {
+pub fn find(symbols: &Symbols, demands: &Demands, is_copy: bool, function: &mut Function) -> Vec<Site> {
     let boxes = open_static_boxes(symbols, function);
     let (definitions, uses, overwritten) = (function.definitions(), function.use_counts(), uses::overwritten(function));
-    let keeping_uses = uses.clone();
-    let mut finder = Finder { symbols, demands, function, boxes, definitions, uses, keeping_uses, overwritten, room };
-    finder.discount_passing_uses();
+    let keeping_uses = uses_of_whole_nodes(function);
+    let mut finder =
+        Finder { symbols, demands, function, is_copy, boxes, definitions, uses, keeping_uses, overwritten };
     let cold = function.cold_blocks();
     let warm = function.blocks.iter().filter(|&(block, _)| !cold[block]);
-    let places = warm.flat_map(|(block, data)| (0..=data.insts.len()).map(move |position| (block, position)));
-    places.filter_map(|(block, position)| finder.site(block, position)).collect()
+    let places: Vec<_> =
+        warm.flat_map(|(block, data)| (0..=data.insts.len()).map(move |position| (block, position))).collect();
+    places.iter().for_each(|&(block, position)| finder.discount_passed_nodes(block, position));
+    places.into_iter().filter_map(|(block, position)| finder.site(block, position)).collect()
+}
+
+/// Counts the uses of each value, but for those that only look at a node.
+fn uses_of_whole_nodes(function: &Function) -> ValueMap<u32> {
+    let (mut uses, operands) = (function.use_counts(), function.insts().flat_map(Inst::operands));
+    for (node, _) in operands.filter(|(_, role)| matches!(role, Role::Inspected | Role::Evaluated)) {
+        uses[node] -= 1;
+    }
+    uses
 }
 
 /// The contents of each static box, as constants of the function.
@@ -60,30 +94,21 @@ struct Finder<'a> {
     symbols: &'a Symbols,
     demands: &'a Demands,
     function: &'a Function,
+    is_copy: bool,
     boxes: FxHashMap<Constant, Values>,
     definitions: ValueMap<Option<&'a Inst>>,
     uses: ValueMap<u32>,
-    /// Those uses of a node that need it to exist, even after all sites have their copies.
+    /// Those uses of a node that need it to exist, even if all sites get their copies. [`super::plan`] finds out.
     keeping_uses: ValueMap<u32>,
     overwritten: ValueMap<bool>,
-    /// The words that a copy may take for nodes which stay where they are as well, if it may put them in a thunk.
-    room: u32,
 }
 
 impl Finder<'_> {
-    fn discount_passing_uses(&mut self) {
-        for block in self.function.blocks.values() {
-            let operands = block.insts.iter().flat_map(Inst::operands);
-            for (node, _) in operands.filter(|(_, role)| matches!(role, Role::Inspected | Role::Evaluated)) {
-                self.keeping_uses[node] -= 1;
-            }
-            for position in 0..=block.insts.len() {
-                let Some((code, route, values)) = self.transfer(block, position) else { continue };
-                for (index, &value) in values.iter().enumerate() {
-                    let is_node = self.function.ty(value) == Type::Node;
-                    self.keeping_uses[value] -= u32::from(is_node && !self.demands.on(code, route, index).escapes);
-                }
-            }
+    fn discount_passed_nodes(&mut self, block: Block, position: usize) {
+        let Some((code, route, values)) = self.transfer(&self.function[block], position) else { return };
+        for (index, &value) in values.iter().enumerate() {
+            let is_node = self.function.ty(value) == Type::Node;
+            self.keeping_uses[value] -= u32::from(is_node && !self.demands.on(code, route, index).escapes);
         }
     }
 
@@ -109,12 +134,12 @@ impl Finder<'_> {
         let (original, route, values) = self.transfer(data, position)?;
         let earlier = &data.insts[position.saturating_sub(FARTHEST_MOVE)..position];
         let mut matcher =
-            Matcher { finder: self, route, earlier, most_parts, passed: Values::new(), room: self.room, shares: false };
-        let pattern = |(index, &value)| matcher.argument(value, self.demands.on(original, route, index));
+            Matcher { finder: self, route, earlier, most_parts, index: 0, passed: Values::new(), taken: Vec::new() };
+        let pattern = |(index, &value)| matcher.argument(index, value, self.demands.on(original, route, index));
         let patterns: Vec<_> = values.iter().enumerate().map(pattern).collect();
-        let Matcher { passed, shares, .. } = matcher;
+        let Matcher { passed, taken, .. } = matcher;
         let tells = patterns.iter().any(|pattern| !matches!(pattern, Pattern::Any(_)));
-        tells.then_some(Site { block, position, key: Key { original, route, patterns }, shares, passed })
+        tells.then_some(Site { block, position, key: Key { original, route, patterns }, passed, taken })
     }
 
     /// The known code that the call or thunk at a position hands values to.
@@ -136,28 +161,27 @@ struct Matcher<'a> {
     /// The instructions just before the site.
     earlier: &'a [Inst],
     most_parts: usize,
+    /// Of the argument in hand.
+    index: usize,
     /// The unknown parts of the patterns so far.
     passed: Values,
-    /// See [`Finder::room`].
-    room: u32,
-    shares: bool,
+    taken: Vec<Taken>,
 }
 
 impl Matcher<'_> {
     /// The pattern of an argument or field.
-    fn argument(&mut self, value: Value, demand: Demand) -> Pattern {
-        let (start, function) = (self.passed.len(), self.finder.function);
-        let (pattern, moves) = (self.pattern(value, demand, DEEPEST, true), self.moves(value));
-        // A node that stays where it is as well, is held twice. So it had better be small.
-        let words = if demand.held { pattern.words() } else { 0 };
-        let parts = &self.passed[start..];
-        if parts.len() <= self.most_parts && (moves || space::are_light_to_pass(function, parts) && words <= self.room)
+    fn argument(&mut self, index: usize, value: Value, demand: Demand) -> Pattern {
+        self.index = index;
+        let (passed, taken) = (self.passed.len(), self.taken.len());
+        let pattern = self.pattern(value, demand, DEEPEST, true);
+        let parts = &self.passed[passed..];
+        if parts.len() <= self.most_parts
+            && (self.moves(value) || space::are_light_to_pass(self.finder.function, parts))
         {
-            self.room -= if moves { 0 } else { words };
-            self.shares |= !moves && matches!(pattern, Pattern::Built(..)) && function.constant(value).is_none();
             return pattern;
         }
-        self.passed.truncate(start);
+        self.passed.truncate(passed);
+        self.taken.truncate(taken);
         self.unknown(value)
     }
 
@@ -173,11 +197,18 @@ impl Matcher<'_> {
             (_, Some(View::Allocate { form, header, fields, contents }))
                 if depth > 0 && (moves || self.may_copy(value, fields)) && self.gains(form, header, demand, moves) =>
             {
+                let how = match space::fit_beside_pointer(function, fields) {
+                    _ if moves => Taking::Moved,
+                    true => Taking::Shared,
+                    false => Taking::SharedIfGone,
+                };
+                self.taken.push(Taken { node: value, index: self.index, how });
                 (form, contents)
             }
             _ => return self.unknown(value),
         };
-        let inner = Demand { applied: demand.applied, ..Demand::ESCAPES };
+        // The constants of a shared node stay known, or it would be too heavy to pass.
+        let inner = Demand { applied: demand.applied || !moves, ..Demand::ESCAPES };
         let parts = contents.iter().enumerate().map(|(index, &part)| match function.constant(part) {
             Some(constant) if index == 0 || constant == Constant::Undefined => Pattern::Constant(constant),
             _ => self.pattern(part, inner, depth - 1, moves),
@@ -208,21 +239,24 @@ impl Matcher<'_> {
     }
 
     /// Whether the copy gains by building a node. One that does not move must never change, and seldom be needed.
+    /// A copy hands on such a node's parts even to code that only evaluates it, so as not to rebuild it.
     fn gains(&self, form: Form, header: Value, demand: Demand, moves: bool) -> bool {
-        let Finder { symbols, function, .. } = self.finder;
+        let Finder { symbols, function, is_copy, .. } = self.finder;
         let Some(constant) = function.constant(header) else { return false };
         let is_moved_argument = moves && self.route == Route::Arguments;
+        let is_spared = !demand.escapes && !demand.filled;
+        let gains_unchanging = |is_demanded| if is_spared { is_demanded || *is_copy } else { is_demanded && moves };
         if constant == symbols.black_hole() {
             is_moved_argument && demand.filled
         } else if !form.is_evaluated() {
             // Only a thunk's own code takes it apart.
             is_moved_argument && demand.filled && demand.opened
         } else if contents::box_of(symbols, function, header).is_some() {
-            demand.opened && (moves || !demand.escapes && !demand.filled)
+            gains_unchanging(demand.opened)
         } else if contents::never_changes(symbols, constant) {
-            demand.applied && (moves || !demand.escapes && !demand.filled)
+            gains_unchanging(demand.applied)
         } else {
-            is_moved_argument && demand.opened && !demand.escapes && !demand.filled
+            is_moved_argument && demand.opened && is_spared
         }
     }
 }
