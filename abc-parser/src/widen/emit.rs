@@ -4,11 +4,13 @@ use std::ops::Range;
 
 use super::declarations::{Declarations, NODE_FIELDS};
 use super::infer::Inferred;
+use super::joins::Joins;
 use super::obstacle::Obstacle;
 use super::operands::{self, Fields, Owner};
 use super::outline::{Outline, Routine};
-use super::reads;
+use super::reads::Reads;
 use super::records::Scope;
+use super::shuffle::{Shuffle, replace_top};
 use super::slots::{Heights, Stack, Value, words};
 use crate::{Directive, EvalEntry, Instruction, Item, Kind, Module, Rewriter, StackLayout};
 
@@ -19,7 +21,9 @@ const INDIRECTION: (&str, i32, &str) = ("e_system_dind", -2, "e_system_nind");
 pub fn emit(module: &Module, outline: &Outline, scope: &Scope, found: &Inferred) -> (Module, Vec<(u32, Obstacle)>) {
     let declarations = Declarations::new(module, found);
     let heights = found.stacks.measure(&found.widths);
-    let mut emitter = Emitter { module, outline, scope, found, heights, declarations, out: Rewriter::new(module) };
+    let mut out = Rewriter::new(module);
+    let (reads, joins) = (Reads::new(scope), Joins::new(found, &mut out));
+    let mut emitter = Emitter { module, outline, scope, found, heights, declarations, reads, joins, out };
     let mut left_out = Vec::new();
     for (routine, obstacle) in outline.routines.iter().zip(&found.obstacles) {
         match *obstacle {
@@ -31,6 +35,7 @@ pub fn emit(module: &Module, outline: &Outline, scope: &Scope, found: &Inferred)
             _ => routine.lines.clone().for_each(|position| emitter.copy(position)),
         }
     }
+    emitter.reads.finish(&mut emitter.out);
     (outline.end..module.lines().len()).for_each(|position| emitter.out.keep(position));
     (emitter.out.finish(), left_out)
 }
@@ -42,6 +47,8 @@ struct Emitter<'m> {
     found: &'m Inferred,
     heights: Heights,
     declarations: Declarations<'m>,
+    reads: Reads<'m>,
+    joins: Joins,
     out: Rewriter<'m>,
 }
 
@@ -138,10 +145,12 @@ impl<'m> Emitter<'m> {
 
     fn widen(&mut self, routine: &Routine) {
         for position in routine.lines.clone() {
+            self.out.number = self.number(position);
             match (self.item(position), self.found.before[position]) {
-                (Item::Instruction(instruction), Some(stack)) => {
-                    self.out.number = self.number(position);
-                    self.instruction(position, instruction, stack);
+                (Item::Instruction(instruction), Some(stack)) => self.instruction(position, instruction, stack),
+                (&Item::Label(label), Some(_)) => {
+                    self.joins.approach(label, &mut self.out);
+                    self.copy(position);
                 }
                 (_, stack) if stack.is_some() || self.is_declaration(position) => self.copy(position),
                 _ => {}
@@ -161,22 +170,21 @@ impl<'m> Emitter<'m> {
     }
 
     fn instruction(&mut self, position: usize, instruction: &Instruction, stack: Stack) {
-        use Instruction::*;
-        let widened = match *instruction {
-            PushB { offset } => {
-                let words = self.words_at(stack, offset);
-                vec![PushB { offset: words.end - 1 }; words.len()]
+        let widened = match Shuffle::at(self.module, position, self.found.stacks.depth(stack)) {
+            Ok(Some(Shuffle { replaced, sources, .. })) => {
+                let words: Vec<_> = sources.into_iter().flat_map(|source| self.words_at(stack, source)).collect();
+                replace_top(self.words_above(stack, replaced), &words)
             }
-            PopB { count } => vec![PopB { count: self.words_above(stack, count) }],
-            UpdateB { from, to } => update(self.words_at(stack, from), self.words_at(stack, to)),
-            UpdatePopB { from, to } => update_and_pop(self.words_at(stack, from), self.words_at(stack, to)),
-            _ if operands::is_variable(instruction) => vec![instruction.clone(), Halt],
+            _ if operands::is_variable(instruction) => vec![instruction.clone(), Instruction::Halt],
             _ => {
                 let fields = self.found.fields.get(&position).into_iter().flatten();
                 let fields: Vec<_> = fields.map(|&value| self.found.widths.settled(value)).collect();
                 match operands::read(instruction) {
-                    Some(read) if reads::widen(read, &fields, self.scope, &mut self.out) => return,
-                    _ => self.by_tables(instruction.clone(), &fields, stack),
+                    Some(read) if self.reads.widen(read, &fields, &mut self.out) => return,
+                    _ => {
+                        let instruction = instruction.retargeted(|target| self.joins.way_to(position, target));
+                        self.by_tables(instruction, &fields, stack)
+                    }
                 }
             }
         };
@@ -223,26 +231,4 @@ impl<'m> Emitter<'m> {
             *mask = widths.enumerate().flat_map(|(bit, width)| std::iter::repeat_n(mask.get(bit), width)).collect();
         }
     }
-}
-
-/// Copies the words at `from` over those at `to`, moving the ones above if there are fewer or more.
-fn update(from: Range<u32>, to: Range<u32>) -> Vec<Instruction> {
-    if from.len() == to.len() {
-        return from.zip(to).map(|(from, to)| Instruction::UpdateB { from, to }).collect();
-    }
-    replace_top(to.end, &(0..to.start).chain(from).collect::<Vec<_>>())
-}
-
-fn update_and_pop(from: Range<u32>, to: Range<u32>) -> Vec<Instruction> {
-    match from.len() {
-        1 => vec![Instruction::UpdatePopB { from: from.start, to: to.end - 1 }],
-        _ => replace_top(to.end, &from.collect::<Vec<_>>()),
-    }
-}
-
-/// Puts copies of the words at `sources`, the first on top, in the place of the top `count` words.
-fn replace_top(count: u32, sources: &[u32]) -> Vec<Instruction> {
-    let copies = (0..).zip(sources.iter().rev()).map(|(pushed, source)| Instruction::PushB { offset: source + pushed });
-    let moves = (0..sources.len() as u32).rev().map(|from| Instruction::UpdateB { from, to: from + count });
-    copies.chain(moves).chain([Instruction::PopB { count }]).collect()
 }

@@ -4,22 +4,36 @@
 //! field that is read without a descriptor starts out unknown, and gets its width from its uses. So do the arguments
 //! of a thunk and the value of a CAF, which are the same values wherever they are written or read.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
 use super::obstacle::Obstacle;
 use super::operands::{self, Fields, Owner, Read};
-use super::outline::{Outline, Routine};
+use super::outline::{Outline, Place, Routine};
 use super::records::Scope;
+use super::shuffle::Shuffle;
 use super::slots::{Stack, Stacks, Value, Widths};
 use crate::{CType, Directive, Instruction, Item, Kind, Label, Module, StackLayout};
 
 type Step<T = ()> = Result<T, Obstacle>;
 
+/// A way into a label that is no entry.
+pub struct Edge {
+    /// The position of the jump, unless control falls into the label.
+    pub jump: Option<usize>,
+    pub label: Label,
+    /// The label's.
+    pub position: usize,
+    pub stack: Stack,
+}
+
 pub struct Inferred {
     pub widths: Widths,
     pub stacks: Stacks,
-    /// For each line that can run, the stack before it.
+    /// For each line that can run, the stack before it. A [`Shuffle`] counts as its first line.
     pub before: Vec<Option<Stack>>,
+    pub edges: Vec<Edge>,
     /// By the position of an instruction: its [`Fields`], or what it pushes of the record that it [`Read`]s.
     pub fields: FxHashMap<usize, Vec<Value>>,
     /// The unboxed arguments of each thunk's entry, and the unboxed values of each CAF.
@@ -33,11 +47,13 @@ pub fn infer(module: &Module, outline: &Outline, scope: &Scope) -> Inferred {
         widths: Widths::default(),
         stacks: Stacks::default(),
         before: vec![None; outline.end],
+        edges: Vec::new(),
         fields: FxHashMap::default(),
         of_code: FxHashMap::default(),
         obstacles: Vec::new(),
     };
-    let mut walker = Walker { module, outline, scope, found, pending: Vec::new(), stack: Stack::EMPTY, position: 0 };
+    let mut walker =
+        Walker { module, outline, scope, found, pending: BTreeMap::new(), stack: Stack::EMPTY, position: 0 };
     walker.declare_code();
     for routine in &outline.routines {
         let obstacle = if routine.is_supplemented { None } else { walker.routine(routine).err() };
@@ -72,8 +88,9 @@ struct Walker<'m> {
     outline: &'m Outline<'m>,
     scope: &'m Scope<'m>,
     found: Inferred,
-    /// Labels whose stacks are known and whose code is still to be walked, with the entry that leads to each.
-    pending: Vec<(usize, Label)>,
+    /// By the position of each label whose code is still to be walked, the entry that leads to it. The first comes first,
+    /// when all jumps forward to it have been seen.
+    pending: BTreeMap<usize, Label>,
     stack: Stack,
     position: usize,
 }
@@ -102,10 +119,10 @@ impl Walker<'_> {
                 && let Some(layout) = self.outline.layout(label)
             {
                 self.found.before[position] = Some(self.found.stacks.push(Stack::EMPTY, &values_of(layout)));
-                self.pending.push((position, label));
+                self.pending.insert(position, label);
             }
         }
-        while let Some((position, entry)) = self.pending.pop() {
+        while let Some((position, entry)) = self.pending.pop_first() {
             self.straight_line(position, entry)?;
         }
         Ok(())
@@ -115,10 +132,11 @@ impl Walker<'_> {
     fn straight_line(&mut self, start: usize, entry: Label) -> Step {
         self.stack = self.found.before[start].expect("a pending label has a stack");
         let mut demanded = Vec::new();
-        for position in start + 1..self.outline.end {
+        let mut positions = start + 1..self.outline.end;
+        while let Some(position) = positions.next() {
             let item = &self.module.lines()[position];
             if let Item::Label(label) = *item {
-                return self.arrive(label, entry);
+                return self.arrive(None, label, entry);
             }
             self.found.before[position] = Some(self.stack);
             match item {
@@ -129,8 +147,13 @@ impl Walker<'_> {
                 Item::Instruction(instruction) if operands::is_variable(instruction) => break,
                 Item::Instruction(instruction) => {
                     self.position = position;
+                    if let Some(shuffle) = Shuffle::at(self.module, position, self.found.stacks.depth(self.stack))? {
+                        positions.start = position + shuffle.length;
+                        self.shuffle(&shuffle)?;
+                        continue;
+                    }
                     self.instruction(instruction, &std::mem::take(&mut demanded), entry)?;
-                    instruction.targets().try_for_each(|target| self.arrive(target, entry))?;
+                    instruction.targets().try_for_each(|target| self.arrive(Some(position), target, entry))?;
                     if !instruction.continues() {
                         break;
                     }
@@ -142,36 +165,32 @@ impl Walker<'_> {
     }
 
     /// Goes on at a label with the current stack.
-    fn arrive(&mut self, label: Label, entry: Label) -> Step {
-        let Some(place) = self.outline.place(label) else { return Ok(()) };
-        match (place.layout, self.found.before[place.position]) {
-            (Some(layout), _) => self.expect_only(&values_of(layout)),
-            (None, Some(earlier)) => self.merge_stacks(earlier, self.stack),
-            (None, None) => {
-                self.found.before[place.position] = Some(self.stack);
-                self.pending.push((place.position, entry));
-                Ok(())
+    fn arrive(&mut self, jump: Option<usize>, label: Label, entry: Label) -> Step {
+        let Some(Place { position, layout }) = self.outline.place(label) else { return Ok(()) };
+        if let Some(layout) = layout {
+            return self.expect_only(&values_of(layout));
+        }
+        let (Inferred { stacks, widths, before, edges, .. }, stack) = (&mut self.found, self.stack);
+        match before[position] {
+            None => {
+                before[position] = Some(stack);
+                self.pending.insert(position, entry);
             }
+            Some(earlier) if stacks.depth(earlier) != stacks.depth(stack) => return Err(Obstacle::Depth),
+            Some(earlier) if self.pending.contains_key(&position) => {
+                let top: Vec<_> = stacks.differences(earlier, stack).map(|(a, b)| widths.either(a, b)).collect();
+                let shared = stacks.drop(stack, top.len() as u32)?;
+                before[position] = Some(stacks.push(shared, &top));
+            }
+            Some(walked) => stacks.differences(walked, stack).try_for_each(|(a, b)| widths.merge(a, b))?,
         }
-    }
-
-    fn merge_stacks(&mut self, mut one: Stack, mut other: Stack) -> Step {
-        while one != other {
-            let (first, second) = (self.found.stacks.pop(one)?, self.found.stacks.pop(other)?);
-            self.found.widths.merge(first.0, second.0)?;
-            (one, other) = (first.1, second.1);
-        }
+        edges.push(Edge { jump, label, position, stack });
         Ok(())
     }
 
     fn instruction(&mut self, instruction: &Instruction, demanded: &[Value], entry: Label) -> Step {
         use Instruction::*;
-        let stacks = &self.found.stacks;
         match *instruction {
-            PushB { offset } => self.push(&[stacks.get(self.stack, offset)?]),
-            PopB { count } => self.stack = stacks.drop(self.stack, count)?,
-            UpdateB { from, to } => self.update(from, to, to)?,
-            UpdatePopB { from, to } => self.update(from, to, 0)?,
             Jsr { .. } | Jrsr { .. } | JsrI { .. } => self.stack = self.expect(0, demanded)?,
             Rtn | JmpI { .. } | JmpUpd { .. } => self.expect_only(demanded)?,
             Jmp { .. } => _ = self.expect(0, demanded)?,
@@ -184,12 +203,10 @@ impl Walker<'_> {
         Ok(())
     }
 
-    /// Copies one slot over another, and keeps so many of the slots above that.
-    fn update(&mut self, from: u32, to: u32, kept: u32) -> Step {
+    fn shuffle(&mut self, shuffle: &Shuffle) -> Step {
         let stacks = &self.found.stacks;
-        let mut top: Vec<_> = stacks.values(self.stack).take(kept as usize).collect();
-        top.push(stacks.get(self.stack, from)?);
-        self.stack = stacks.drop(self.stack, to + 1)?;
+        let top = shuffle.sources.iter().map(|&source| stacks.get(self.stack, source)).collect::<Step<Vec<_>>>()?;
+        self.stack = stacks.drop(self.stack, shuffle.replaced)?;
         self.push(&top);
         Ok(())
     }

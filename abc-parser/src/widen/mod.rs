@@ -15,11 +15,13 @@
 mod declarations;
 mod emit;
 mod infer;
+mod joins;
 mod obstacle;
 mod operands;
 mod outline;
 mod reads;
 mod records;
+mod shuffle;
 mod slots;
 
 use crate::Module;

@@ -3,11 +3,13 @@
 //! Values that must have the same width are merged into one set. A set that never meets [`Value::WORD`] or
 //! [`Value::REAL`] is *unused*: nothing computes with it, returns it or stores it in a record. It takes one word.
 
+use rustc_hash::FxHashMap;
+
 use super::obstacle::Obstacle;
 use crate::Kind;
 
 /// What one slot holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Value(u32);
 
 impl Value {
@@ -40,37 +42,69 @@ pub fn words(values: &[Value]) -> u32 {
 }
 
 /// The sets of values. Each value points at an older one of its set, or at itself.
-pub struct Widths(Vec<Value>);
+pub struct Widths {
+    older: Vec<Value>,
+    /// By the oldest value of an unused set: the values that join it once it is used.
+    waiting: FxHashMap<Value, Vec<Value>>,
+}
 
 impl Default for Widths {
     fn default() -> Self {
-        Self(vec![Value::WORD, Value::REAL])
+        Self { older: vec![Value::WORD, Value::REAL], waiting: FxHashMap::default() }
     }
 }
 
 impl Widths {
     pub fn unknown(&mut self, count: u32) -> Vec<Value> {
-        let first = self.0.len();
-        self.0.extend((first as u32..first as u32 + count).map(Value));
-        self.0[first..].to_vec()
+        let first = self.older.len();
+        self.older.extend((first as u32..first as u32 + count).map(Value));
+        self.older[first..].to_vec()
+    }
+
+    /// A value that is one of these two, depending on the path. They need agree only if it is used.
+    pub fn either(&mut self, one: Value, other: Value) -> Value {
+        if self.settled(one) == self.settled(other) {
+            return one;
+        }
+        let either = self.unknown(1)[0];
+        self.waiting.insert(either, vec![one, other]);
+        either
     }
 
     /// The oldest value of the set, which is `WORD` or `REAL` if the width is known.
     pub fn settled(&self, mut value: Value) -> Value {
-        while self.0[value.0 as usize] != value {
-            value = self.0[value.0 as usize];
+        while self.older[value.0 as usize] != value {
+            value = self.older[value.0 as usize];
         }
         value
     }
 
     pub fn merge(&mut self, one: Value, other: Value) -> Result<(), Obstacle> {
+        let mut woken = self.unite(one, other)?;
+        while let Some(value) = woken.pop() {
+            woken.extend(self.unite(one, value)?);
+        }
+        Ok(())
+    }
+
+    /// Gives the values that waited for the set to be used, if it now is.
+    fn unite(&mut self, one: Value, other: Value) -> Result<Vec<Value>, Obstacle> {
         let roots = [one, other].map(|value| self.settled(value));
         let (older, newer) = (roots[0].min(roots[1]), roots[0].max(roots[1]));
         if (older, newer) == (Value::WORD, Value::REAL) {
             return Err(Obstacle::Confusion);
         }
-        [newer, one, other].into_iter().for_each(|value| self.0[value.0 as usize] = older);
-        Ok(())
+        [newer, one, other].into_iter().for_each(|value| self.older[value.0 as usize] = older);
+        let Some(mut waiting) = self.waiting.remove(&newer) else { return Ok(Vec::new()) };
+        if older.is_used() {
+            return Ok(waiting);
+        }
+        let joined = self.waiting.entry(older).or_default();
+        if joined.len() < waiting.len() {
+            std::mem::swap(joined, &mut waiting);
+        }
+        joined.extend(waiting);
+        Ok(Vec::new())
     }
 }
 
@@ -100,7 +134,7 @@ impl Stacks {
         self.0.get(stack.0 as usize)
     }
 
-    fn depth(&self, stack: Stack) -> u32 {
+    pub fn depth(&self, stack: Stack) -> u32 {
         self.cell(stack).map_or(0, |cell| cell.depth)
     }
 
@@ -135,9 +169,13 @@ impl Stacks {
         Ok(self.pop(self.drop(stack, offset)?)?.0)
     }
 
-    /// From the top down.
-    pub fn values(&self, stack: Stack) -> impl Iterator<Item = Value> {
-        std::iter::successors(self.pop(stack).ok(), |&(_, below)| self.pop(below).ok()).map(|(value, _)| value)
+    /// The values of two stacks that are as deep, from the top down to the part that they share.
+    pub fn differences(&self, mut one: Stack, mut other: Stack) -> impl Iterator<Item = (Value, Value)> {
+        std::iter::from_fn(move || {
+            let (first, second) = self.cell(one).zip(self.cell(other)).filter(|_| one != other)?;
+            (one, other) = (first.below, second.below);
+            Some((first.value, second.value))
+        })
     }
 
     /// How many words each stack takes, now that the widths are settled.

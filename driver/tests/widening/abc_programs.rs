@@ -58,13 +58,16 @@ pub fn random(seed: u64) -> (String, String) {
     (0..RECORDS).for_each(|number| generator.declare_record(number));
     (0..STEPS).for_each(|step| generator.step(step));
     let Generator { declarations, code, output, stack, .. } = generator;
-    let module = format!(
+    (module(&declarations, &format!("{code}\tpop_b {}\n\tpushI 0\n", stack.len())), output + "0\n")
+}
+
+/// A main module whose result is the Int that its code leaves.
+pub fn module(declarations: &str, code: &str) -> String {
+    format!(
         ".comp 920 000000000010000\n.start start\n.endinfo\n.module m \"main\"\n{declarations}.export start\n\
          .o 0 0\nstart\n\tbuild _ 0 entry\n.d 1 0\n\tjmp _driver\n\
-         .n 0 _\n.o 1 0\nentry\n\tpush_node _cycle_in_spine 0\n{code}\tpop_b {}\n\tfillI 0 0\n.d 1 0\n\trtn\n",
-        stack.len()
-    );
-    (module, output + "0\n")
+         .n 0 _\n.o 1 0\nentry\n\tpush_node _cycle_in_spine 0\n{code}\tfillI_b 0 0\n\tpop_b 1\n.d 1 0\n\trtn\n"
+    )
 }
 
 fn print_top(is_real: bool) -> String {
@@ -99,6 +102,7 @@ impl Generator {
                 self.stack[to] = self.stack[from];
             }
             2 | 3 => self.print(from),
+            4 if self.rng.bool() => self.dead_slot(step, from, to),
             4 => {
                 // Both ways arrive with the same slots.
                 self.emit(format!("pushB TRUE\n\tjmp_false join{step}"));
@@ -115,6 +119,21 @@ impl Generator {
             7 => self.array(),
             _ => self.record(),
         }
+    }
+
+    /// Two ways meet with a slot that may differ in width, and that is then overwritten.
+    fn dead_slot(&mut self, step: usize, from: usize, dead: usize) {
+        let ([first, second], jumps) = ([(); 2].map(|()| ["I 1", "R 1.5"][self.rng.usize(..2)]), self.rng.bool());
+        let spoil = |constant| format!("push{constant}\n\tupdate_b 0 {}\n\tpop_b 1", dead + 2);
+        self.emit(format!("push_b {from}\n\t{}", spoil(first)));
+        self.emit(format!(
+            "pushB {}\n\tjmp_true join{step}\n\t{}",
+            if jumps { "TRUE" } else { "FALSE" },
+            spoil(second)
+        ));
+        self.code += &format!("join{step}\n");
+        self.emit(format!("update_b 0 {}\n\tpop_b 1", dead + 1));
+        self.stack[dead] = self.stack[from];
     }
 
     fn print(&mut self, offset: usize) {

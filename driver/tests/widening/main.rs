@@ -31,6 +31,7 @@ fn main() -> ExitCode {
     for level in LEVELS {
         trials.push(Trial::ignorable_test(format!("traps::{level}"), move || Ok(traps(level))));
     }
+    trials.push(Trial::ignorable_test("alike_constructors", || Ok(alike_constructors())));
     for seed in seeds() {
         let level = LEVELS[seed as usize % LEVELS.len()];
         trials.push(Trial::ignorable_test(format!("abc::{seed}"), move || Ok(random_abc(seed, level))));
@@ -61,6 +62,27 @@ fn traps(level: &str) -> Completion {
     sandbox.link("home/lib/StdEnv/Clean System Files", project("examples/base/Clean System Files"));
     let mut run = sandbox.tool(&format!("run --verify {level} traps -- -gci 64k"));
     run.env("CLEAN_HOME", "home").assert().success().stdout(fs::read(programs.join("traps.expected")).unwrap());
+    Completion::Completed
+}
+
+/// Each of many constructors is read once, and any read might be of any of them.
+fn alike_constructors() -> Completion {
+    let bytes = |count: usize| {
+        let (mut records, mut reads) = (String::new(), String::from("\tpushI 0\n"));
+        for number in 0..count {
+            let (letter, push) = [('i', "pushI 0"), ('r', "pushR 0.0")][number % 2];
+            records += &format!(".record k{number} d{letter}i 0 2 \"C{number}\"\n");
+            reads += &format!("\tpushI {number}\n\t{push}\n\tbuildhr k{number} 0 2\n");
+            reads += "\tpush_r_args_b 0 0 2 2 1\n\tpop_a 1\n\taddI\n";
+        }
+        let sandbox = with_mock_compiler();
+        sandbox.write("main.icl", abc_programs::module(&records, &reads));
+        let mut build = sandbox.tool("run --verify -O0 main -o main");
+        build.env("CLEAN_HOME", "home").assert().success().stdout(format!("{}\n", (0..count).sum::<usize>()));
+        fs::metadata(sandbox.path("main")).unwrap().len()
+    };
+    let (few, many) = (bytes(100), bytes(400));
+    assert!(many < 4 * few, "four times the constructors take {many} bytes, against {few}");
     Completion::Completed
 }
 

@@ -51,6 +51,14 @@ lazily value = hd [value]
 pointArray :: *{#Point}
 pointArray = createArray 2 {x = 1.1, tag = 2, y = 3.1}
 
+// Where its guard fails, the Real's slot is dead and holds something else.
+guarded :: !Real [Int] -> Int
+guarded r [i : _] | isLarge r = i
+guarded _ _ = 0
+
+isLarge :: !Real -> Bool
+isLarge r = r * r > 5.0
+
 // Written for a 32-bit compiler.
 bits :: !Real -> (!Int, !Int)
 bits _ = code { no_op }
@@ -62,4 +70,5 @@ Start =
 	, (turn 3 1.5 0 0.25, divide 2.1 1.0 [1.1, 5.1, 3.1, 9.1], constants)
 	, collected {x = 4.1, tag = 5, y = 6.1}
 	, ({pointArray & [1].y = 7.1}.[1], [# 1.1, 2.1], bits 1.1)
+	, (guarded 1.0 [1], guarded 3.0 [7], guarded 3.0 [])
 	)
