@@ -70,8 +70,8 @@ table! {
         };
         /// Says that the next descriptors are the constructors of one type.
         ".algtype" AlgType { constructors: u32 };
-        /// Defines a string: its length, then its characters.
-        ".string" String { label: Label, text: Box<[u8]> };
+        /// Defines a string: its length, then its characters. It is the name of a function, for a failed match.
+        ".string" String { label: Label, text: Box<[u8]> as Verbatim };
         /// Reserves room for the value of a constant applicative form (CAF).
         ".caf" Caf { label: Label, a_size: u32, b_size: u32 };
     }

@@ -623,4 +623,17 @@ impl Instruction {
         };
         targets.into_iter().flatten()
     }
+
+    /// The same with other [targets](Self::targets).
+    pub(crate) fn retargeted(&self, new: impl Fn(Label) -> Label) -> Instruction {
+        use Instruction::*;
+        let mut copy = self.clone();
+        match &mut copy {
+            Jmp { target } | JmpTrue { target } | JmpFalse { target } => *target = new(*target),
+            ExitFalse { target } | JmpNotEqZ { target, .. } => *target = new(*target),
+            JmpD { first, second, .. } => [*first, *second] = [*first, *second].map(new),
+            _ => {}
+        }
+        copy
+    }
 }

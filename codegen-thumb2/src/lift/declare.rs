@@ -4,13 +4,12 @@ use super::labels::{LabelInfo, data_label, types_of};
 use super::problems::Problems;
 use super::unit::Unit;
 use super::unsupported::{PLACEHOLDER, is_unsupported};
+use crate::abi::node::MOST_FIELDS;
 use crate::abi::{self, node};
 use crate::ir::*;
 use abc_parser::{Directive, Instruction, Item, Label};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// The most words in a node, which a thunk's arity word can count.
-pub const MOST_FIELDS: u32 = node::UNBOXED_FACTOR as u32 - 1;
 /// The most words in a record, which the type string and argument block allow.
 pub const MOST_RECORD_FIELDS: u32 = 16_000;
 

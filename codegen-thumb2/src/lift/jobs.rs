@@ -95,11 +95,11 @@ fn entry_of(unit: &Unit, item: &Item, function: &Function, symbols: &Symbols, na
             return Ok(Entry::Member { instance: unit.symbol(instance_entry)? });
         }
         Some(&Directive::N { arity, descriptor, .. }) => {
-            nodes::check_size(nodes::thunk_pointers(arity), declare::MOST_FIELDS)?;
+            nodes::check_size(nodes::thunk_pointers(arity), node::MOST_FIELDS)?;
             (arity, descriptor)
         }
         Some(&Directive::Nu { a_size, b_size, descriptor, .. }) => {
-            nodes::check_size(a_size + b_size, declare::MOST_FIELDS)?;
+            nodes::check_size(a_size + b_size, node::MOST_FIELDS)?;
             (node::arity_word(a_size, b_size), descriptor)
         }
         _ => return Ok(Entry::Plain),
