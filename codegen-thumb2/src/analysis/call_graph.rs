@@ -3,7 +3,7 @@
 use crate::ir::*;
 use cranelift_entity::SecondaryMap;
 use rayon::prelude::*;
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 pub struct CallGraph {
     callees: SecondaryMap<Symbol, Vec<Symbol>>,
@@ -59,7 +59,8 @@ impl CallGraph {
     }
 
     /// A summary of each function, given those of its callees. All start as the default, and `summarise` must only
-    /// ever move one up a lattice of finite height.
+    /// ever move one up a lattice of finite height. The function that has had the fewest turns goes first, so one with
+    /// many callees waits for them all.
     pub fn solve<T: Clone + Default + PartialEq>(
         &self,
         summarise: impl Fn(Symbol, &SecondaryMap<Symbol, T>) -> T,
@@ -67,20 +68,26 @@ impl CallGraph {
         let mut summaries = SecondaryMap::new();
         let mut callers: SecondaryMap<Symbol, Vec<Symbol>> = SecondaryMap::new();
         let mut is_pending: SecondaryMap<Symbol, bool> = SecondaryMap::new();
+        let mut turns: SecondaryMap<Symbol, u32> = SecondaryMap::new();
         for component in &self.components {
             for &caller in component {
                 is_pending[caller] = true;
                 self.callees[caller].iter().for_each(|&callee| callers[callee].push(caller));
             }
-            let mut pending: VecDeque<Symbol> = component.iter().copied().collect();
-            while let Some(symbol) = pending.pop_front() {
+            let mut pending = BTreeMap::from([(0, VecDeque::from_iter(component.iter().copied()))]);
+            while let Some(mut least) = pending.first_entry() {
+                let Some(symbol) = least.get_mut().pop_front() else {
+                    least.remove();
+                    continue;
+                };
                 is_pending[symbol] = false;
+                turns[symbol] += 1;
                 let summary = summarise(symbol, &summaries);
                 if summary != summaries[symbol] {
                     summaries[symbol] = summary;
                     let idle =
                         callers[symbol].iter().filter(|&&caller| !std::mem::replace(&mut is_pending[caller], true));
-                    pending.extend(idle);
+                    idle.for_each(|&caller| pending.entry(turns[caller]).or_default().push_back(caller));
                 }
             }
         }

@@ -6,6 +6,9 @@ use crate::analysis::ranges::{Orders, Range};
 use crate::ir::*;
 use std::cmp::Ordering;
 
+/// How many definitions in a row are looked through.
+const DEEPEST: u32 = 8;
+
 pub enum Decision {
     Known(bool),
     Open(Test, Value, Value),
@@ -13,10 +16,14 @@ pub enum Decision {
 
 impl Simplifier<'_> {
     pub(super) fn decide(&mut self, test: Test, left: Value, right: Value) -> Decision {
+        self.decide_within(DEEPEST, test, left, right)
+    }
+
+    fn decide_within(&mut self, depth: u32, test: Test, left: Value, right: Value) -> Decision {
         let outcome = match (self.constant(left), self.constant(right), test) {
             (Some(left), Some(right), _) => self.compare_constants(test, left, right),
-            (Some(_), None, _) => return self.decide(test.swapped(), right, left),
-            (None, _, Test::Int(cond)) => match self.look_through(cond, left, right) {
+            (Some(_), None, _) => return self.decide_within(depth, test.swapped(), right, left),
+            (None, _, Test::Int(cond)) => match self.look_through(depth, cond, left, right) {
                 Some(decision) => return decision,
                 None => self.compare_words(cond, left, right),
             },
@@ -26,20 +33,21 @@ impl Simplifier<'_> {
     }
 
     /// Decides whether a word is 0 by what it was computed from.
-    fn look_through(&mut self, cond: Cond, word: Value, zero: Value) -> Option<Decision> {
+    fn look_through(&mut self, depth: u32, cond: Cond, word: Value, zero: Value) -> Option<Decision> {
         if !matches!(cond, Cond::Eq | Cond::Ne) || self.as_int(zero) != Some(0) {
             return None;
         }
+        let depth = depth.checked_sub(1)?;
         let Definition { op, left, right } = self.known.definition(word)?;
         let is_recent = self.known.recent_definition(word).is_some();
         match (op, self.as_int(right)) {
             (Op::Compare(test), _) => {
-                Some(self.decide(if cond == Cond::Ne { test } else { test.inverse() }, left, right))
+                Some(self.decide_within(depth, if cond == Cond::Ne { test } else { test.inverse() }, left, right))
                     .filter(|decision| is_recent || matches!(decision, Decision::Known(_)))
             }
             (Op::Int(IntOp::Rem { .. }), Some(divisor @ 1..)) if divisor.count_ones() == 1 && is_recent => {
                 let low_bits = self.binary_with(IntOp::And, left, divisor - 1);
-                Some(self.decide(Test::Int(cond), low_bits, zero))
+                Some(self.decide_within(depth, Test::Int(cond), low_bits, zero))
             }
             _ => None,
         }

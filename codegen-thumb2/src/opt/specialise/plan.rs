@@ -5,12 +5,16 @@
 //! copy, or if a frame would hold too much of a node beside that node. Sites only drop out, so this comes to an end.
 
 use super::key::{Key, Pattern};
-use super::sites::{Site, Taking};
+use super::sites::{Site, Taken, Taking};
 use crate::analysis::demand::Route;
 use crate::ir::*;
 use crate::opt::clean::remove_dead_code;
 use cranelift_entity::SecondaryMap;
 use rayon::prelude::*;
+use std::collections::BTreeMap;
+
+/// A site that drops out may make another do so. After so many trials of a function, all do that might.
+const MOST_TRIALS: u32 = 4;
 
 /// A bit for each argument or field. The last stands for all from there on.
 type Arguments = u64;
@@ -30,30 +34,37 @@ pub struct Plan {
     pub sites: Vec<(Site, Symbol)>,
 }
 
-pub fn carry_out(program: &mut Program, mut plans: Vec<Plan>) {
-    plans.retain(|plan| plan.key.is_some() || !plan.sites.is_empty());
-    let mut outcomes: Vec<Option<Function>> = vec![None; plans.len()];
-    let (mut rebuilding, mut has_changed) = (Rebuilding::new(), SecondaryMap::new());
-    loop {
-        let try_out = |(plan, outcome): (&mut Plan, &mut Option<Function>)| {
-            if outcome.is_some() && !plan.sites.iter().any(|&(_, copy)| has_changed[copy]) {
-                return None;
-            }
-            let (function, rebuilt) = plan.try_out(program.function(plan.symbol), &rebuilding);
-            *outcome = Some(function);
-            (rebuilt & !rebuilding[plan.symbol] != 0).then_some((plan.symbol, rebuilt))
-        };
-        let found: Vec<_> = plans.par_iter_mut().zip(&mut outcomes).filter_map(try_out).collect();
-        if found.is_empty() {
-            break;
-        }
-        has_changed.clear();
-        for (copy, rebuilt) in found {
-            rebuilding[copy] |= rebuilt;
-            has_changed[copy] = true;
-        }
+pub fn carry_out(program: &mut Program, plans: Vec<Plan>) {
+    let (copies, mut originals): (Vec<_>, Vec<_>) = plans.into_iter().partition(|plan| plan.key.is_some());
+    let rebuilding = settle_copies(program, copies);
+    originals.retain(|plan| !plan.sites.is_empty());
+    let try_out = |mut plan: Plan| (plan.symbol, plan.try_out(program.function(plan.symbol), &rebuilding).0);
+    let redirected: Vec<_> = originals.into_par_iter().map(try_out).collect();
+    redirected.into_iter().for_each(|(symbol, function)| program.define(symbol, function));
+}
+
+/// A copy is tried again whenever one that it uses turns out to rebuild more.
+fn settle_copies(program: &mut Program, mut due: Vec<Plan>) -> Rebuilding {
+    let mut users: SecondaryMap<Symbol, Vec<Symbol>> = SecondaryMap::new();
+    for plan in &due {
+        plan.sites.iter().for_each(|&(_, copy)| users[copy].push(plan.symbol));
     }
-    plans.iter().zip(outcomes.into_iter().flatten()).for_each(|(plan, function)| program.define(plan.symbol, function));
+    let (mut rebuilding, mut tried) = (Rebuilding::new(), BTreeMap::new());
+    while !due.is_empty() {
+        let try_out = |mut plan: Plan| (plan.try_out(program.function(plan.symbol), &rebuilding), plan);
+        let outcomes: Vec<_> = due.into_par_iter().map(try_out).collect();
+        let mut outdated = Vec::new();
+        for ((function, rebuilt), plan) in outcomes {
+            if rebuilt & !rebuilding[plan.symbol] != 0 {
+                rebuilding[plan.symbol] |= rebuilt;
+                outdated.extend(&users[plan.symbol]);
+            }
+            tried.insert(plan.symbol, (plan, function));
+        }
+        due = outdated.into_iter().filter_map(|symbol| tried.remove(symbol)).map(|(plan, _)| plan).collect();
+    }
+    tried.into_iter().for_each(|(symbol, (_, function))| program.define(symbol, function));
+    rebuilding
 }
 
 impl Plan {
@@ -62,19 +73,28 @@ impl Plan {
         self.sites.retain(|(site, copy)| {
             site.taken.iter().all(|taken| taken.how == Taking::Moved || rebuilding[*copy] & argument(taken.index) == 0)
         });
+        let mut trials = 0;
         loop {
             let mut function = original.clone();
             self.sites.iter().for_each(|(site, copy)| site.redirect(&mut function, *copy));
             remove_dead_code(&mut function);
             let (uses, count) = (function.use_counts(), self.sites.len());
-            self.sites.retain(|(site, _)| {
-                site.taken.iter().all(|taken| taken.how != Taking::SharedIfGone || uses[taken.node] == 0)
-            });
+            self.drop_sites(|node| uses[node] > 0);
             if self.sites.len() == count {
                 let rebuilt = self.rebuilt(original, uses, rebuilding);
                 return (function, rebuilt);
             }
+            trials += 1;
+            if trials == MOST_TRIALS {
+                self.drop_sites(|_| true);
+            }
         }
+    }
+
+    /// Those that count on a node to be gone which may stay.
+    fn drop_sites(&mut self, stays: impl Fn(Value) -> bool) {
+        let fails = |taken: &Taken| taken.how == Taking::SharedIfGone && stays(taken.node);
+        self.sites.retain(|(site, _)| !site.taken.iter().any(fails));
     }
 
     /// `uses` are those that are left after redirecting. What is built on the way to a failure does not count.
