@@ -18,6 +18,8 @@ pub enum Class {
     Word,
     Single,
     Double,
+    /// A word that goes on the stack even if a core register is free, as that of a double does.
+    Stacked,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +47,8 @@ pub fn assign(arguments: impl IntoIterator<Item = Class>) -> Assignment {
         let register = if class == Class::Word {
             next_core += 1;
             (next_core <= u32::from(CORE_ARGUMENTS)).then(|| Place::Core(Reg(next_core as u8 - 1)))
+        } else if class == Class::Stacked {
+            None
         } else {
             // A single fills the gap that aligning a double left, but nothing follows one that went on the stack.
             let first = (0..SINGLE_ARGUMENTS).step_by(words).find(|&first| taken_singles & mask(first) == 0);

@@ -59,8 +59,12 @@ pub const CAF_WITHOUT_POINTERS: i32 = -1;
 /// From a CAF's label: its pointers, then its unboxed words.
 pub const CAF_FIELDS: i32 = 4;
 
+/// The most words in a node, which a thunk's arity word can count.
+pub const MOST_FIELDS: u32 = UNBOXED_FACTOR as u32 - 1;
+
 /// The word at [`THUNK_ARITY`] for a thunk with these numbers of fields.
 pub const fn arity_word(pointers: u32, unboxed: u32) -> i32 {
+    assert!(pointers + unboxed <= MOST_FIELDS);
     (pointers + unboxed) as i32 + UNBOXED_FACTOR * unboxed as i32
 }
 

@@ -29,12 +29,11 @@ pub const CHECK_HEAP: &str = "clean_check_heap";
 /// Register-saving, and jumped to by a routine that a `bl` has just called: collects so that the heap pointer is below
 /// its limit, and goes back to that `bl`.
 pub const COLLECT_AND_CALL_AGAIN: &str = "clean_collect_and_call_again";
-/// Register-saving, but for d0-d15. With a register's number appended: evaluates the node in that register.
+/// Register-saving, but only for one of [`KEPT_BY_EVALUATIONS`]. Evaluates the node in a register: see [`evaluate_register`].
 pub const EVALUATE_REGISTER: &str = "clean_evaluate_r";
-/// As [`EVALUATE_REGISTER`], but it pushes and keeps only [`FEW_VALUES`], which makes deep evaluations shallower.
-pub const EVALUATE_KEEPING_FEW: &str = "clean_evaluate_few_r";
-/// See [`EVALUATE_KEEPING_FEW`].
-pub const FEW_VALUES: RegSet = RegSet::of(&[Reg::R0, Reg::R1, Reg::R2, Reg::R3]);
+/// What such a routine may keep. It pushes them all, so the smaller sets make deep evaluations shallower.
+pub const KEPT_BY_EVALUATIONS: [RegSet; 3] =
+    [RegSet::of(&[Reg::R0, Reg::R1]), RegSet::of(&[Reg::R0, Reg::R1, Reg::R2, Reg::R3]), super::registers::VALUES];
 /// Takes a node, and returns it evaluated.
 pub const EVALUATE: &str = "clean_evaluate";
 
@@ -113,7 +112,7 @@ const LIBRARY: [&str; 12] =
 
 /// The routine that evaluates the node in a register, and keeps these registers.
 pub fn evaluate_register(register: Reg, kept: RegSet) -> String {
-    format!("{}{}", if kept == FEW_VALUES { EVALUATE_KEEPING_FEW } else { EVALUATE_REGISTER }, register.0)
+    format!("{EVALUATE_REGISTER}{}_of_{}", register.0, kept.iter().count())
 }
 
 /// The routine that applies a function to so many arguments.
@@ -160,9 +159,7 @@ pub fn symbols() -> impl Iterator<Item = String> {
     .concat();
     (named.into_iter().map(String::from))
         .chain(
-            [super::registers::VALUES, FEW_VALUES]
-                .into_iter()
-                .flat_map(|kept| kept.iter().map(move |node| evaluate_register(node, kept))),
+            KEPT_BY_EVALUATIONS.into_iter().flat_map(|kept| kept.iter().map(move |node| evaluate_register(node, kept))),
         )
         .chain((2..=MOST_APPLIED).map(apply))
         .chain((0..=MANY_HELD).map(add_argument))
@@ -178,11 +175,12 @@ pub mod soft_float {
     }
 
     functions! {
-        ADD = "__aeabi_dadd", SUBTRACT = "__aeabi_dsub", MULTIPLY = "__aeabi_dmul", DIVIDE = "__aeabi_ddiv",
+        ADD = "clean_add_reals", SUBTRACT = "clean_subtract_reals",
+        MULTIPLY = "__aeabi_dmul", DIVIDE = "__aeabi_ddiv",
         EQUAL = "__aeabi_dcmpeq", LESS = "__aeabi_dcmplt", LESS_OR_EQUAL = "__aeabi_dcmple",
         GREATER = "__aeabi_dcmpgt", GREATER_OR_EQUAL = "__aeabi_dcmpge", UNORDERED = "__aeabi_dcmpun",
         FROM_INT = "__aeabi_i2d", TRUNCATE = "__aeabi_d2iz", FROM_SINGLE = "__aeabi_f2d", TO_SINGLE = "__aeabi_d2f",
-        SQUARE_ROOT = "sqrt", ROUND = "rint", BORROW = "clean_borrow", GIVE_BACK = "free"
+        SQUARE_ROOT = "sqrt", ROUND = "rint"
     }
 }
 

@@ -76,7 +76,7 @@ pub fn locate(function: &Function, contents: &[Value], word: u16) -> Option<(usi
 
 /// What a load of this type from this field finds, if it looks where and for what the contents have.
 pub fn part(function: &Function, form: Form, contents: &[Value], field: Field, ty: Type) -> Option<Part> {
-    let is_past_first_word = u32::from(field.word) + ty.words() > u32::from(Field::FIRST.next().word);
+    let is_past_first_word = Field { split: true, ..field }.reaches_block(ty);
     if is_past_first_word && field.split != (form == Form::Split) {
         return None;
     }

@@ -41,10 +41,9 @@ impl Source {
 
     pub fn field(node: Value, field: Field, ty: Type) -> Source {
         // The first word is in the same place whatever the form.
-        let reaches_block = field.split && u32::from(field.word) + ty.words() > u32::from(Field::FIRST.next().word);
         match (field.word, ty) {
             (0, Type::Word) => Source::Header(node),
-            _ => Source::Field(node, Field { split: reaches_block, ..field }, ty),
+            _ => Source::Field(node, Field { split: field.reaches_block(ty), ..field }, ty),
         }
     }
 

@@ -46,7 +46,9 @@ fn reaches_any_node(symbols: &Symbols, function: &Function, inst: &Inst) -> bool
         View::Write { base, .. } => function.ty(base) != Type::Word,
         View::Fill { form: Form::Selector, .. } => true,
         View::Patch { patches, .. } if patches.form == Form::Selector => true,
-        View::Patch { patches, .. } => patches.iter(function).any(|(field, _)| field.location().0),
+        View::Patch { patches, .. } => {
+            patches.iter(function).any(|(field, value)| field.reaches_block(function.ty(value)))
+        }
         View::Call { callee: Callee::C(call), .. } => {
             call.reenters && !call.function.is_some_and(|walk| c::GRAPH_WALKS.contains(&&*symbols[walk].name))
         }

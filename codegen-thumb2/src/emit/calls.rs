@@ -181,7 +181,6 @@ impl Emitter<'_> {
     /// come through pointers, and the arguments that have yet to be copied to the aligned stack.
     fn call_c(&mut self, call: CCall, args: &[Value], results: &[Value]) {
         let assignment = place_c_arguments(self.function, call, args, results);
-        let (returned, outputs) = results.split_at(call.returned.into());
         let (passed, address) = split_c_arguments(call, args);
         let kept_reals = Registers::REAL - Registers::below(Register::of_real(c_call::FIRST_KEPT_REAL));
         let kept = (Registers::of_core(c_call::KEPT) | kept_reals) - Register::of_core(EXTRA);
@@ -199,7 +198,9 @@ impl Emitter<'_> {
             depth += self.function.ty(value).words() as usize;
             depth - 1
         };
-        let output_slots: Vec<_> = outputs.iter().map(|&output| new_slot(output)).collect();
+        // A later slot has a lower address, so the last slot of an output is the one that C gets a pointer to.
+        let slots_of = |words: &[Value]| words.iter().rev().map(|&word| (new_slot(word), word)).collect::<Vec<_>>();
+        let outputs: Vec<_> = call.outputs(results).map(slots_of).collect();
         let (mut places, mut staged) = (Places::new(), Vec::new());
         for (&value, &place) in passed.iter().zip(&assignment.places) {
             let location = match place {
@@ -218,9 +219,9 @@ impl Emitter<'_> {
 
         self.align_stack(assignment.stack_bytes);
         staged.into_iter().for_each(|(slot, value, place)| self.pass_slot(slot, value, place));
-        for ((slot, &output), &place) in output_slots.into_iter().zip(outputs).zip(&assignment.places[passed.len()..]) {
-            self.pass_pointer(slot, place);
-            self.allocator.place(Location::Slot(slot), output);
+        for (slots, &place) in outputs.into_iter().zip(&assignment.places[passed.len()..]) {
+            self.pass_pointer(slots[slots.len() - 1].0, place);
+            slots.into_iter().for_each(|(slot, word)| self.allocator.place(Location::Slot(slot), word));
         }
         let mut reads = assignment.places.iter().map(|&place| cells_of(place)).collect::<Cells>() | EXTRA;
         let callee = match call.function {
@@ -235,7 +236,7 @@ impl Emitter<'_> {
         let map = call.reenters.then(|| self.allocator.frame_map(&[]));
         self.emit(Call { callee, reads: reads | self.allocator.state().occupied(), map, frame: None });
         self.allocator.add_constant(Reg::SP, EXTRA, 0);
-        self.receive(returned);
+        self.receive(&results[..call.returned.into()]);
     }
 
     fn align_stack(&mut self, argument_bytes: i32) {

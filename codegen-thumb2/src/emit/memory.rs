@@ -60,7 +60,7 @@ fn piece_length(registers: &[Register], offset: i32) -> usize {
             if !first.is_real()
                 && !second.is_real()
                 && offset % WORD == 0
-                && (-PAIR_REACH..=PAIR_REACH).contains(&offset) =>
+                && (-WRITEBACK_REACH..=PAIR_REACH).contains(&offset) =>
         {
             2
         }

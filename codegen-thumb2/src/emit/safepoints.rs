@@ -3,6 +3,7 @@
 use super::emitter::Emitter;
 use crate::abi::registers::{HEAP, HEAP_LIMIT, VALUES};
 use crate::abi::{node, runtime};
+use crate::analysis::space::MOST_GROWTH;
 use crate::ir::{self, Cond, Value, Width};
 use crate::isa::{CompareOp, Direction, Inst, Operand, RegSet};
 use crate::machine::{Action, Call, Callee, Detour, Purpose};
@@ -144,15 +145,16 @@ impl Emitter<'_> {
         });
     }
 
-    /// An evaluation routine pushes all the registers that it keeps. So a few values move to those of a routine that
-    /// keeps few, or recursion would take over twice the stack that they need.
+    /// An evaluation routine pushes all the registers that it keeps. So the values move to those of the largest routine
+    /// with which the frame is at most twice what it needs, or recursion would multiply the stack.
     fn gather_for_evaluation(&mut self) {
-        let few = Registers::of_core(runtime::FEW_VALUES);
-        match self.allocator.state().occupied().len() {
-            1 => self.allocator.gather(Register::R0.into()),
-            count if count < few.len() => self.allocator.gather(few),
-            _ => {}
-        }
+        let (state, sets) = (self.allocator.state(), runtime::KEPT_BY_EVALUATIONS.map(Registers::of_core));
+        let (count, depth) = (state.occupied().len(), state.stack.len());
+        let most_words = MOST_GROWTH as usize * (state.stack.filled() + count - 1);
+        let mut fitting = sets.into_iter().filter(|set| set.len() >= count);
+        let affordable = fitting.clone().rfind(|set| depth + set.len() < most_words);
+        let target = if count == 1 { Some(Register::R0.into()) } else { affordable.or(fitting.next()) };
+        target.into_iter().for_each(|target| self.allocator.gather(target));
     }
 
     fn evaluate_by_call(&mut self, inst: &ir::Inst, thunk: Value) {
@@ -166,6 +168,7 @@ impl Emitter<'_> {
             self.allocator.load(node, thunk);
         }
         self.allocator.drop_constants();
+        self.allocator.drop_saved(node);
         if self.allocator.state().value_in(node) == Some(thunk) {
             self.gather_for_evaluation();
             node = self.allocator.state().register_of(thunk).expect("it has only moved");
@@ -174,11 +177,8 @@ impl Emitter<'_> {
         if needed == Register::R0.into() {
             self.call_on_node(Callee::Symbol(self.routine(runtime::EVALUATE)));
         } else {
-            let kept = if (needed - Registers::of_core(runtime::FEW_VALUES)).is_empty() {
-                runtime::FEW_VALUES
-            } else {
-                VALUES
-            };
+            let mut sets = runtime::KEPT_BY_EVALUATIONS.into_iter();
+            let kept = sets.find(|&kept| (needed - Registers::of_core(kept)).is_empty()).unwrap_or(VALUES);
             self.call_saving(&runtime::evaluate_register(node.core(), kept), kept, node.into());
         }
         if wants_header {

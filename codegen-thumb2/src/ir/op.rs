@@ -1,6 +1,7 @@
 //! What instructions and block exits do.
 
 use super::routine::{Failure, Routine};
+use super::value::{Type, Value};
 use crate::abi::{WORD, node};
 use crate::isa::{Cond, Shift, Width};
 use crate::symbol::Symbol;
@@ -198,6 +199,11 @@ impl Field {
         Field { word: self.word + 1, ..self }
     }
 
+    /// Whether a value of this type lies in the argument block, or ends there as a Real may.
+    pub fn reaches_block(self, ty: Type) -> bool {
+        if ty == Type::Real { self.next() } else { self }.location().0
+    }
+
     /// Whether the word is in the argument block, and its offset in that or in the node.
     pub fn location(self) -> (bool, i32) {
         let in_block = self.split && self.word > 1;
@@ -232,7 +238,7 @@ pub enum Elements {
 
 /// A call of a C function. At the [`Stage::Graph`], an offset follows each node among its arguments, and C gets
 /// their sum. So no pointer into a node exists before the call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct CCall {
     /// Where there is none, the last argument is the function's address.
     pub function: Option<Symbol>,
@@ -242,6 +248,10 @@ pub struct CCall {
     pub pure: bool,
     /// How many of the results come back in registers. The function gets a pointer for each of the others.
     pub returned: u8,
+    /// Whether each pointer is for two results, which are the low and the high word of its place.
+    pub writes_pairs: bool,
+    /// How many of the last arguments are words that go on the stack even if core registers are free.
+    pub stacked: u8,
     /// A bit for each of C's arguments that is a single-precision number, which the IR holds in a word.
     pub singles: u64,
 }
@@ -249,7 +259,12 @@ pub struct CCall {
 impl CCall {
     /// Of a function that never collects, and returns so many results in registers.
     pub fn plain(function: Symbol, returned: usize) -> CCall {
-        CCall { function: Some(function), reenters: false, pure: false, returned: returned as u8, singles: 0 }
+        CCall { function: Some(function), returned: returned as u8, ..CCall::default() }
+    }
+
+    /// Of all the results, those of each pointer that the function gets.
+    pub fn outputs(self, results: &[Value]) -> std::slice::Chunks<'_, Value> {
+        results[self.returned.into()..].chunks(if self.writes_pairs { 2 } else { 1 })
     }
 }
 

@@ -134,9 +134,9 @@ impl Lifter<'_> {
         let call = CCall {
             function: address.is_none().then(|| self.c_symbol(name)).transpose()?,
             reenters: signature.may_call_back,
-            pure: false,
             returned: signature.result.is_some().into(),
             singles: passed.enumerate().map(|(index, &ty)| u64::from(ty == CType::Float) << index).sum(),
+            ..CCall::default()
         };
         // A `float` comes back where the low half of a `double` does, under either float ABI.
         let returns_float = signature.result == Some(CType::Float);

@@ -1,11 +1,12 @@
 //! Lifts the instructions that build and overwrite nodes.
 
 use super::control::Lifter;
-use super::declare::{MOST_FIELDS, MOST_RECORD_FIELDS};
+use super::declare::MOST_RECORD_FIELDS;
 use super::notes::{Claim, ClaimKind};
 use super::problems::Lifted;
 use super::{external, holes};
 use crate::abi::descriptor::Core;
+use crate::abi::node::MOST_FIELDS;
 use crate::abi::{node, runtime};
 use crate::ir::*;
 use abc_parser::{Instruction, Label};

@@ -226,7 +226,7 @@ fn operands(base: Value, index: Option<Value>, value: Option<Value>) -> Values {
 
 /// Whether the value is a Real with one word in the node and one in its argument block.
 fn straddles(code: &Builder, field: Field, value: Value) -> bool {
-    code.function.ty(value) == Type::Real && field.location().0 != field.next().location().0
+    field.reaches_block(code.function.ty(value)) && !field.location().0
 }
 
 fn halves(code: &mut Builder, real: Value) -> [Value; 2] {

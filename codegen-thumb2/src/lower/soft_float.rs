@@ -10,9 +10,6 @@ use crate::abi::runtime::soft_float::*;
 use crate::cpu::Cpu;
 use crate::ir::*;
 
-/// What each result that C writes through a pointer gets of the borrowed memory.
-const OUTPUT_BYTES: i32 = 2 * WORD;
-
 pub fn split_reals(symbols: &Symbols, cpu: Cpu, function: &mut Function) {
     if cpu.fpu.is_some() {
         return;
@@ -135,9 +132,7 @@ impl Splitter<'_> {
         self.call_by_abi(code, call, &[(Class::Double, Values::from_slice(args))], &[], results, &[]);
     }
 
-    /// The emitter gives C one stack slot for each value that it writes through a pointer, and passes those pointers
-    /// last. A Real needs two slots in a row, and Reals that overflow VFP's registers come after the pointers that
-    /// core registers take. Such calls write to borrowed memory.
+    /// If C writes a Real through a pointer, each of its pointers gets two words.
     fn call_c(&self, code: &mut Builder, call: CCall, inst: &Inst) {
         let (passed, address) = inst.args.split_at(inst.args.len() - usize::from(call.function.is_none()));
         let (returned, outputs) = inst.results.split_at(call.returned.into());
@@ -146,22 +141,15 @@ impl Splitter<'_> {
             None if call.singles >> index & 1 != 0 => Class::Single,
             None => Class::Word,
         };
-        let mut args: Vec<_> = (0..).zip(passed).map(|(index, &arg)| (class(index, arg), self.words(&[arg]))).collect();
-        let numbers = args.iter().map(|arg| arg.0).filter(|&class| class != Class::Word);
-        let overflows = self.has_hard_float_abi && !outputs.is_empty() && c_call::assign(numbers).stack_bytes > 0;
-        if !overflows && outputs.iter().all(|&output| self.halves[output].is_none()) {
-            return self.call_by_abi(code, call, &args, address, &self.words(returned), outputs);
+        let args: Vec<_> = (0..).zip(passed).map(|(index, &arg)| (class(index, arg), self.words(&[arg]))).collect();
+        let writes_pairs = outputs.iter().any(|&output| self.halves[output].is_some());
+        let mut written = Values::new();
+        for &output in outputs {
+            written.extend(self.words(&[output]));
+            written
+                .extend((writes_pairs && self.halves[output].is_none()).then(|| code.function.new_value(Type::Word)));
         }
-        let (memory, bytes) = (code.function.new_value(Type::Word), code.int(OUTPUT_BYTES * outputs.len() as i32));
-        self.call(code, BORROW, &[bytes], &[memory]);
-        let places = (0..).step_by(OUTPUT_BYTES as usize).zip(outputs);
-        let pointer = |(offset, _)| (Class::Word, Values::from_slice(&[code.binary_with(IntOp::Add, memory, offset)]));
-        args.extend(places.clone().map(pointer));
-        self.call_by_abi(code, call, &args, address, &self.words(returned), &[]);
-        for (offset, &output) in places {
-            read_words(code, Op::Read(Access::word_at(offset)), &[memory], &self.words(&[output]));
-        }
-        self.call(code, GIVE_BACK, &[memory], &[]);
+        self.call_by_abi(code, CCall { writes_pairs, ..call }, &args, address, &self.words(returned), &written);
     }
 
     /// `returned` has the words of the call's results. One result of two words is a Real.
@@ -175,15 +163,15 @@ impl Splitter<'_> {
         outputs: &[Value],
     ) {
         let padding = code.constant(Constant::Undefined);
-        let (singles, words) = if self.has_hard_float_abi {
-            hard_float_words(args, padding)
+        let (call, words) = if self.has_hard_float_abi {
+            hard_float_words(call, args, padding)
         } else {
-            (0, soft_float_words(args, padding))
+            (CCall { singles: 0, ..call }, soft_float_words(args, padding))
         };
         let is_in_d0 = self.has_hard_float_abi && call.returned == 1 && returned.len() == 2;
         let whole = is_in_d0.then(|| code.function.new_value(Type::Real));
         let results = if is_in_d0 { whole.as_slice() } else { returned };
-        let op = Op::Call(Callee::C(CCall { returned: results.len() as u8, singles, ..call }));
+        let op = Op::Call(Callee::C(CCall { returned: results.len() as u8, ..call }));
         code.push(Inst::new(op, &[&words, address].concat(), &[results, outputs].concat()));
         for (half, &word) in [RealOp::Low, RealOp::High].into_iter().zip(returned).filter(|_| is_in_d0) {
             code.push(Inst::new(Op::Real(half), whole.as_slice(), &[word]));
@@ -207,19 +195,20 @@ fn soft_float_words(args: &[Argument], padding: Value) -> Values {
     row
 }
 
-/// The words for the single registers, then those for the core registers and the stack; and a bit for each of the first.
-fn hard_float_words(args: &[Argument], padding: Value) -> (u64, Values) {
-    let (mut singles, mut others) = (Values::new(), Values::new());
+/// The words for the single registers, for the core registers and for the stack, and the call that passes them so.
+fn hard_float_words(call: CCall, args: &[Argument], padding: Value) -> (CCall, Values) {
+    let (mut singles, mut core, mut stacked) = (Values::new(), Values::new(), Values::new());
     for ((_, words), place) in args.iter().zip(c_call::assign(args.iter().map(|arg| arg.0)).places) {
         let (row, position) = match place {
             Place::Single(register) => (&mut singles, usize::from(register.0)),
             Place::Double(register) => (&mut singles, 2 * usize::from(register.0)),
-            Place::Core(register) => (&mut others, usize::from(register.0)),
-            Place::Stack(offset) => (&mut others, usize::from(c_call::CORE_ARGUMENTS) + (offset / WORD) as usize),
+            Place::Core(register) => (&mut core, usize::from(register.0)),
+            Place::Stack(offset) => (&mut stacked, (offset / WORD) as usize),
         };
         put(row, position, words, padding);
     }
-    ((1 << singles.len()) - 1, singles.into_iter().chain(others).collect())
+    let call = CCall { singles: (1 << singles.len()) - 1, stacked: stacked.len() as u8, ..call };
+    (call, singles.into_iter().chain(core).chain(stacked).collect())
 }
 
 /// The helper that answers just as this condition does after `vcmp`.

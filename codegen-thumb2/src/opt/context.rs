@@ -2,6 +2,7 @@
 
 use super::candidates::Candidates;
 use super::speculate::{self, Templates};
+use crate::analysis::space::Scale;
 use crate::analysis::{Evaluated, Knowledge};
 use crate::ir::*;
 use crate::options::{Level, Options};
@@ -21,6 +22,10 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     pub fn favours_size(self) -> bool {
         self.options.level == Level::Os
+    }
+
+    pub fn scale(self) -> Scale {
+        if self.favours_size() { Scale::FOR_SIZE } else { Scale::FOR_SPEED }
     }
 
     pub fn knowledge(self, function: &Function) -> Knowledge<'a> {

@@ -1,13 +1,14 @@
 //! Passes a block the fields of a node instead of the node, where every way in builds such a node just for that.
 //!
 //! The node is then built in the block, for [`super::escape`] to remove. Nothing else saw it before the jump, unless it
-//! is a box, which never changes, so that a second one is as good. It is built later only as far as [`space::may_delay`]
+//! is a box, which never changes, so that a second one is as good. It is built later only as far as [`Scale::may_delay`]
 //! allows: not past the taking of an address, nor past other code if its fields are heavy.
 //!
 //! A second box takes room if it is kept. So a shared one, which a static one is, is only rebuilt for a block that
 //! just opens it.
 
-use crate::analysis::{contents, space, uses};
+use crate::analysis::space::Scale;
+use crate::analysis::{contents, uses};
 use crate::ir::*;
 
 /// The most fields that replace one parameter.
@@ -21,7 +22,7 @@ struct Built {
 }
 
 /// Returns whether it changed anything.
-pub fn unbox_parameters(symbols: &Symbols, function: &mut Function) -> bool {
+pub fn unbox_parameters(symbols: &Symbols, scale: Scale, function: &mut Function) -> bool {
     if function.blocks.values().skip(1).all(|block| block.params.is_empty()) {
         return false;
     }
@@ -39,7 +40,7 @@ pub fn unbox_parameters(symbols: &Symbols, function: &mut Function) -> bool {
     if !function.blocks.values().skip(1).flat_map(|block| &block.params).any(|&param| opened[param]) {
         return false;
     }
-    let finder = Finder { symbols, uses: function.use_counts(), overwritten: uses::overwritten(function) };
+    let finder = Finder { symbols, scale, uses: function.use_counts(), overwritten: uses::overwritten(function) };
     let (predecessors, mut changed) = (function.predecessors(), false);
     for block in function.blocks.keys().skip(1) {
         for index in (0..function[block].params.len()).rev() {
@@ -60,6 +61,7 @@ pub fn unbox_parameters(symbols: &Symbols, function: &mut Function) -> bool {
 
 struct Finder<'a> {
     symbols: &'a Symbols,
+    scale: Scale,
     uses: ValueMap<u32>,
     overwritten: ValueMap<bool>,
 }
@@ -84,7 +86,7 @@ impl Finder<'_> {
             && !self.overwritten[arg]
             && !escapes
             && !passed.iter().any(|inst| inst.op.runs_code());
-        let may_move = (self.uses[arg] == 1 || is_lasting_box) && space::may_delay(function, form, fields, passed);
+        let may_move = (self.uses[arg] == 1 || is_lasting_box) && self.scale.may_delay(function, form, fields, passed);
         (fields.len() <= MOST_FIELDS && may_move).then(|| Built { form, header, fields: Values::from_slice(fields) })
     }
 }

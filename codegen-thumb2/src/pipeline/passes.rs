@@ -56,7 +56,7 @@ pub const ON_IR: &[Step] = &[
     }),
     Step::Each(&[
         optional("headers", SPEED, opt::carry_headers),
-        optional("delay", WHOLE_PROGRAM, |_, function| opt::delay_allocations(function)),
+        optional("delay", WHOLE_PROGRAM, |context, function| opt::delay_allocations(context.scale(), function)),
         optional("sink", OPTIMISING, |context, function| opt::sink(function, context.favours_size())),
         optional("anticipate", SPEED, |context, function| {
             if context.options.cpu.fpu.is_some() {
@@ -89,7 +89,9 @@ const ROUNDS: Rounds = Rounds {
         optional("inline", WHOLE_PROGRAM, opt::inline_calls),
         optional("loops", WHOLE_PROGRAM, |context, function| opt::close_loops(context.symbol, function)),
         optional("thread", WHOLE_PROGRAM, |context, function| opt::thread_jumps(function, !context.favours_size())),
-        optional("unbox", WHOLE_PROGRAM, |context, function| opt::unbox_parameters(context.symbols, function)),
+        optional("unbox", WHOLE_PROGRAM, |context, function| {
+            opt::unbox_parameters(context.symbols, context.scale(), function)
+        }),
     ],
     following: &[
         reals(WHOLE_PROGRAM),
@@ -105,7 +107,7 @@ const fn reals(levels: &'static [Level]) -> FunctionPass {
 
 const fn escape(levels: &'static [Level]) -> FunctionPass {
     optional("escape", levels, |context, function| {
-        opt::virtualise(context.symbols, context.options.level == Level::O2, function)
+        opt::virtualise(context.symbols, context.scale(), context.options.level == Level::O2, function)
     })
 }
 

@@ -306,6 +306,15 @@ impl<'a> Allocator<'a> {
         constants.for_each(|held| self.state.set(held.0, None));
     }
 
+    /// Forgets the values in registers other than `kept` that are on the stack too.
+    pub fn drop_saved(&mut self, kept: Register) {
+        for (register, value) in self.state.held().filter(|held| held.0 != kept) {
+            if self.slot(value).is_some() {
+                self.state.set(register, None);
+            }
+        }
+    }
+
     /// The registers that the values which are defined or reloaded before `until` want.
     fn wanted(&self, until: u32) -> Registers {
         let coming =

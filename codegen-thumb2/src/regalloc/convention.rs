@@ -59,7 +59,8 @@ pub fn place_c_arguments(function: &Function, call: CCall, args: &[Value], resul
     let classes = function.types(passed).enumerate().map(|(index, ty)| match ty {
         Type::Real => Class::Double,
         _ if call.singles.unbounded_shr(index as u32) & 1 != 0 => Class::Single,
+        _ if index + usize::from(call.stacked) >= passed.len() => Class::Stacked,
         _ => Class::Word,
     });
-    c_call::assign(classes.chain(results[call.returned.into()..].iter().map(|_| Class::Word)))
+    c_call::assign(classes.chain(call.outputs(results).map(|_| Class::Word)))
 }

@@ -16,8 +16,8 @@ routine clean_evaluate
 end_routine clean_evaluate
 
 /* See EVALUATE_REGISTER. The node is among the `count` registers that are kept, so the collector updates it. */
-.macro evaluate_register name, number, count, kept:vararg
-routine \name\number
+.macro evaluate_register number, count, kept:vararg
+routine clean_evaluate_r\number\()_of_\count
         return_if_evaluated \number
         push    {\kept, lr}
         stacked (\count + 1)
@@ -27,14 +27,17 @@ routine \name\number
         blx     SCRATCH
         frame   0, \count, 0
         pop     {\kept, pc}
-end_routine \name\number
+end_routine clean_evaluate_r\number\()_of_\count
 .endm
 
         .irp number, 0, 1, 2, 3, 4, 5, 6, 11
-        evaluate_register clean_evaluate_r, \number, VALUE_COUNT, VALUES
+        evaluate_register \number, VALUE_COUNT, VALUES
         .endr
         .irp number, 0, 1, 2, 3
-        evaluate_register clean_evaluate_few_r, \number, 4, r0-r3
+        evaluate_register \number, 4, r0-r3
+        .endr
+        .irp number, 0, 1
+        evaluate_register \number, 2, r0-r1
         .endr
 
 root    .req r0

@@ -109,9 +109,8 @@ impl Checker<'_> {
             machine.clobber(Registers::NONE);
             return machine.set(Place::core(Reg::R0), node);
         }
-        let mut routines = [runtime::FEW_VALUES, VALUES]
-            .into_iter()
-            .flat_map(|kept| kept.iter().map(move |register| (register, kept)));
+        let mut routines =
+            runtime::KEPT_BY_EVALUATIONS.into_iter().flat_map(|kept| kept.iter().map(move |register| (register, kept)));
         let routine =
             routines.find(|&(register, kept)| *code == self.routine(&runtime::evaluate_register(register, kept)));
         let Some((register, kept)) = routine else { return expect_code(code, false) };
@@ -157,7 +156,7 @@ impl Checker<'_> {
         let sp = machine.core(Reg::SP);
         let has_room = matches!(sp.root, Root::Aligned(offset) if offset + assignment.stack_bytes <= low_end.offset);
         require(has_room, || format!("sp is {sp}, which is not aligned below the frame and the arguments"))?;
-        let (returned, outputs) = inst.results.split_at(call.returned.into());
+        let (returned, outputs) = (&inst.results[..call.returned.into()], call.outputs(&inst.results));
         let (passed, pointers) = assignment.places.split_at(assignment.places.len() - outputs.len());
         passed.iter().zip(&inst.args).try_for_each(|(&place, &value)| self.expect_c_argument(machine, place, value))?;
         let pointers: Vec<_> = pointers.iter().map(|&place| take_c_pointer(machine, place)).collect();
@@ -173,8 +172,8 @@ impl Checker<'_> {
             let kept_reals = Registers::REAL - Registers::below(Register::of_real(c_call::FIRST_KEPT_REAL));
             machine.clobber(Registers::of_core(c_call::KEPT) | kept_reals);
         }
-        for (pointer, &output) in pointers.iter().zip(outputs) {
-            for (term, word) in self.words(output).into_iter().zip(0..) {
+        for (pointer, output) in pointers.iter().zip(outputs) {
+            for (term, word) in output.iter().flat_map(|&value| self.words(value)).zip(0..) {
                 machine.assume(machine.slot_at(&pointer.plus(WORD * word))?, term);
             }
         }

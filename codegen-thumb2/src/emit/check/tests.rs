@@ -26,8 +26,7 @@ fn sample(symbols: &mut Symbols) -> Function {
     code.effect(Op::CheckHeap, &[]);
     let pair = code.value(Op::AllocateRow(3), &[header, first, second], Type::Node);
     let called = code.call(Callee::Direct(symbols.global("callee")), &[pair]);
-    let c_call =
-        CCall { function: Some(symbols.global("c_function")), reenters: true, pure: false, returned: 1, singles: 0 };
+    let c_call = CCall { reenters: true, ..CCall::plain(symbols.global("c_function"), 1) };
     let from_c = code.value(Op::Call(Callee::C(c_call)), &words[..5], Type::Word);
     let difference = code.binary(IntOp::Sub, from_c, words[0]);
     let square = code.real(RealOp::Mul, &[real, real]);

@@ -176,7 +176,7 @@ numbers!(u8, u16, u32, u64, i32);
 structures! {
     Field { word, split }
     Access { width, offset, stride }
-    CCall { function, returned, singles, reenters, pure }
+    CCall { function, returned, singles, stacked, reenters, pure, writes_pairs }
     FullEntry { code, takes_root }
 }
 

@@ -261,7 +261,7 @@ impl Processor<'_> {
             Ok(true) => self.execute(inst),
             Ok(false) => Ok(()),
             Err(_) => {
-                let (before, frame, history) = (self.cells, self.frame.clone(), self.history);
+                let (before, frame, history, known) = (self.cells, self.frame.clone(), self.history, self.stores.len());
                 self.execute(inst)?;
                 for cell in inst.effects().writes.iter() {
                     self.set(cell, print_of((question, answer, self.get(cell), before[cell.index()])));
@@ -270,7 +270,8 @@ impl Processor<'_> {
                     *print = print_of((question, answer, *print, frame.get(slot)));
                 }
                 if self.history != history {
-                    self.settle((question, answer));
+                    self.history = print_of((self.history, question, answer));
+                    self.stores[known..].iter_mut().for_each(|store| store.history = self.history);
                 }
                 Ok(())
             }

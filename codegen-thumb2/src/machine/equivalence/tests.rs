@@ -60,6 +60,20 @@ fn a_load_passes_only_a_store_that_cannot_overlap_it() {
 }
 
 #[test]
+fn a_conditional_store_is_passed_as_any_other() {
+    let store_if = |cond| {
+        let Action::Inst(inst) = store(R1, R0, 0) else { unreachable!("a store is an instruction") };
+        Action::If(cond, inst)
+    };
+    assert_eq!(exchanged(store_if(Cond::Lt), load(R2, R0, 4)), Ok(()));
+    assert_eq!(exchanged(store_if(Cond::Lt), store(R2, Reg::SP, 0)), Ok(()));
+    assert!(exchanged(store_if(Cond::Lt), load(R2, R0, 0)).is_err());
+    let version = |action| routine([(vec![action], returns(&[]))]);
+    assert!(check(&version(store_if(Cond::Lt)), &version(store_if(Cond::Ge))).is_err());
+    assert!(check(&version(store_if(Cond::Lt)), &version(store(R1, R0, 0))).is_err());
+}
+
+#[test]
 fn no_access_passes_a_volatile_one() {
     let volatile = |rt, offset| Action::Volatile(Inst::load(rt, Address::Offset(R0, offset)));
     assert_eq!(exchanged(load(R1, R0, 0), load(R2, R0, 4)), Ok(()));

@@ -4,7 +4,7 @@
 //! The second word is loaded first, so the base is intact for both loads.
 
 use crate::abi::WORD;
-use crate::isa::{Address, AluOp, Direction, Flags, Inst, Operand};
+use crate::isa::{Address, Direction, Inst};
 use crate::machine::code::{Action, Op, Routine};
 use crate::options::Options;
 
@@ -28,20 +28,12 @@ pub fn avoid_pair_over_base(routine: &mut Routine, options: &Options) {
     }
 }
 
-fn split(pair: Inst) -> Option<impl Iterator<Item = Inst>> {
-    let Inst::TransferPair { direction: Direction::Load, first, second, address } = pair else { return None };
-    let Address::Offset(base, offset) = address else { return None };
+fn split(pair: Inst) -> Option<[Inst; 2]> {
+    let Inst::TransferPair { direction: Direction::Load, first, address, .. } = pair else { return None };
+    let Address::Offset(base, _) = address else { return None };
     // The 16-bit form is an `ldm`.
     if first != base || pair.size(false) < WORD as u32 {
         return None;
     }
-    // Where single loads do not reach, the base is first moved to the words.
-    let operand = Operand::Imm(offset.unsigned_abs());
-    let approach = Inst::Alu { op: AluOp::Sub, flags: Flags::Keep, rd: base, rn: base, operand };
-    let near = Inst::TransferPair { direction: Direction::Load, first, second, address: Address::Offset(base, 0) };
-    let (approach, loads) = match pair.as_two_loads() {
-        Some(loads) => (None, loads),
-        None => (Some(approach), near.as_two_loads()?),
-    };
-    Some(approach.into_iter().chain(loads))
+    Some(pair.as_two_loads().expect("a pair is made only where single loads reach too"))
 }

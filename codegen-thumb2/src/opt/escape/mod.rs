@@ -10,7 +10,7 @@
 //! A selector whose code is called is allocated in the same stretch as the call, so the collector cannot replace it.
 //!
 //! Before other code runs, the selectors are allocated, and so is each node whose fields would take more of the frame
-//! than [`space`] allows. No node stays virtual into a loop that could allocate it.
+//! than the [`Scale`] allows. No node stays virtual into a loop that could allocate it.
 
 mod joins;
 mod operations;
@@ -18,7 +18,7 @@ mod prospects;
 mod tracked;
 
 use super::clean::clean;
-use crate::analysis::space;
+use crate::analysis::space::Scale;
 use crate::ir::*;
 use prospects::{Position, Prospects};
 use smallvec::SmallVec;
@@ -26,6 +26,7 @@ use tracked::{Status, Tracked, Virtual};
 
 struct Escape<'a> {
     symbols: &'a Symbols,
+    scale: Scale,
     code: Builder<'a>,
     tracked: Tracked,
     prospects: Prospects,
@@ -36,7 +37,7 @@ struct Escape<'a> {
 }
 
 /// See [`Prospects::candidates`] for `sinks`.
-pub fn virtualise(symbols: &Symbols, sinks: bool, function: &mut Function) {
+pub fn virtualise(symbols: &Symbols, scale: Scale, sinks: bool, function: &mut Function) {
     let prospects = Prospects::find(function);
     let candidates = prospects.candidates(function, sinks);
     if candidates.is_empty() {
@@ -48,6 +49,7 @@ pub fn virtualise(symbols: &Symbols, sinks: bool, function: &mut Function) {
     }
     let mut escape = Escape {
         symbols,
+        scale,
         code: Builder::new(function, Block::ENTRY),
         tracked: Tracked::default(),
         prospects,
@@ -62,7 +64,7 @@ pub fn virtualise(symbols: &Symbols, sinks: bool, function: &mut Function) {
     clean(function);
 }
 
-/// The [`space::weight`] of each virtual node.
+/// The [`Scale::weight`] of each virtual node.
 type Weights = SmallVec<[(Value, u32); 8]>;
 
 impl Escape<'_> {
@@ -137,16 +139,16 @@ impl Escape<'_> {
     fn waiting_parts(&self, name: Value) -> Option<Values> {
         let (node, function) = (self.tracked.as_virtual(self.identity(name))?, &*self.code.function);
         let needed = self.prospects.needed_after(self.code.block, self.position, function, name, node)?;
-        Some(if space::are_light(function, &needed) { needed } else { node.contents.clone() })
+        Some(if self.scale.are_light(function, &needed) { needed } else { node.contents.clone() })
     }
 
     /// The weight of these parts of a virtual node. Allocates the node where that would be too much.
     fn weigh(&mut self, node: Value, parts: &[Value], weights: &mut Weights) -> u32 {
         let is_selector = self.tracked.as_virtual(node).is_some_and(|node| node.form == Form::Selector);
         let weight = parts.iter().map(|&part| self.weight(part, weights)).sum();
-        if is_selector || weight > space::POINTER {
+        if is_selector || weight > self.scale.pointer {
             self.actual(node);
-            return space::POINTER;
+            return self.scale.pointer;
         }
         weight
     }
@@ -154,7 +156,7 @@ impl Escape<'_> {
     fn weight(&mut self, value: Value, weights: &mut Weights) -> u32 {
         let value = self.identity(value);
         let Some(Virtual { contents, .. }) = self.tracked.as_virtual(value).cloned() else {
-            return space::weight(self.code.function, value);
+            return self.scale.weight(self.code.function, value);
         };
         if let Some(&(_, known)) = weights.iter().find(|&&(weighed, _)| weighed == value) {
             return known;

@@ -77,7 +77,7 @@ impl Simplifier<'_> {
 
     fn fold_real(&mut self, op: RealOp, operands: &[Value]) -> Option<Value> {
         let (&first, &last) = (operands.first()?, operands.last()?);
-        let joined = self.known.definition(first).filter(|definition| definition.op == Op::Real(RealOp::Join));
+        let joined = self.known.recent_definition(first).filter(|definition| definition.op == Op::Real(RealOp::Join));
         let constant = match (op, self.constant(first), self.constant(last), joined) {
             (RealOp::Low, .., Some(Definition { left: low, .. })) => return Some(low),
             (RealOp::High, .., Some(Definition { right: high, .. })) => return Some(high),
@@ -114,9 +114,9 @@ impl Simplifier<'_> {
         Some(self.value(Op::Real(op), &[real, other], Type::Real))
     }
 
-    /// The Real whose halves these are.
+    /// The Real whose halves these are, unless a frame might then wait with both it and them.
     pub(super) fn whole_real(&self, low: Value, high: Value) -> Option<Value> {
-        let (low, high) = (self.known.definition(low)?, self.known.definition(high)?);
+        let (low, high) = (self.known.recent_definition(low)?, self.known.recent_definition(high)?);
         let are_halves = (low.op, high.op) == (Op::Real(RealOp::Low), Op::Real(RealOp::High));
         (are_halves && low.left == high.left).then_some(low.left)
     }

@@ -1,12 +1,15 @@
 //! Finds the calls and thunks in a function that would gain from a copy of their code.
 
 use super::key::{Key, Pattern, in_thunk_order};
+use crate::abi::node;
 use crate::abi::registers::ARGUMENTS;
 use crate::analysis::demand::{Demand, Demands, Route};
-use crate::analysis::{contents, space, uses};
+use crate::analysis::space::Scale;
+use crate::analysis::{contents, uses};
 use crate::ir::*;
 use rustc_hash::FxHashMap;
 
+const SCALE: Scale = Scale::FOR_SPEED;
 /// The most words of arguments that a copy may take, if that is more than the original did.
 const MOST_ARGUMENTS: u32 = 9;
 /// How deep the nodes in a pattern may nest.
@@ -36,7 +39,7 @@ pub struct Taken {
 pub enum Taking {
     /// Nothing else uses it.
     Moved,
-    /// Other code may use it too.
+    /// Other code may use it too. Its parts are constants, which take no room in a frame.
     Shared,
     /// Likewise, but a frame has no room for its parts beside it. So all its other uses must go as well.
     SharedIfGone,
@@ -72,6 +75,10 @@ pub fn find(symbols: &Symbols, demands: &Demands, is_copy: bool, function: &mut 
         warm.flat_map(|(block, data)| (0..=data.insts.len()).map(move |position| (block, position))).collect();
     places.iter().for_each(|&(block, position)| finder.discount_passed_nodes(block, position));
     places.into_iter().filter_map(|(block, position)| finder.site(block, position)).collect()
+}
+
+fn are_constants(function: &Function, values: &[Value]) -> bool {
+    values.iter().all(|&value| function.constant(value).is_some())
 }
 
 /// Counts the uses of each value, but for those that only look at a node.
@@ -116,7 +123,8 @@ impl Finder<'_> {
     fn site(&self, block: Block, position: usize) -> Option<Site> {
         let site = self.site_with(block, position, usize::MAX)?;
         let (_, _, values) = self.transfer(&self.function[block], position)?;
-        if self.fits(&site.passed, values) { Some(site) } else { self.site_with(block, position, 1) }
+        let site = if self.fits(&site.passed, values) { site } else { self.site_with(block, position, 1)? };
+        (self.function.words(&site.passed) <= node::MOST_FIELDS).then_some(site)
     }
 
     /// Whether a copy may take `passed` for the original's `values`. An argument on the stack stays in the frame.
@@ -175,8 +183,7 @@ impl Matcher<'_> {
         let (passed, taken) = (self.passed.len(), self.taken.len());
         let pattern = self.pattern(value, demand, DEEPEST, true);
         let parts = &self.passed[passed..];
-        if parts.len() <= self.most_parts
-            && (self.moves(value) || space::are_light_to_pass(self.finder.function, parts))
+        if parts.len() <= self.most_parts && (self.moves(value) || SCALE.are_light_to_pass(self.finder.function, parts))
         {
             return pattern;
         }
@@ -192,12 +199,13 @@ impl Matcher<'_> {
         let (form, contents) = match (function.constant(value), definitions[value].map(Inst::view)) {
             (Some(constant @ Constant::Node(..)), _) if demand.applied => return Pattern::Constant(constant),
             (Some(constant @ Constant::Boxed(..)), _) if demand.opened && !demand.escapes => {
+                self.taken.push(Taken { node: value, index: self.index, how: Taking::Shared });
                 (Form::Inline, &boxes[&constant][..])
             }
             (_, Some(View::Allocate { form, header, fields, contents }))
                 if depth > 0 && (moves || self.may_copy(value, fields)) && self.gains(form, header, demand, moves) =>
             {
-                let how = match space::fit_beside_pointer(function, fields) {
+                let how = match are_constants(function, fields) {
                     _ if moves => Taking::Moved,
                     true => Taking::Shared,
                     false => Taking::SharedIfGone,
@@ -227,15 +235,15 @@ impl Matcher<'_> {
         let Some(View::Allocate { form, fields, .. }) = definitions[node].map(Inst::view) else { return false };
         let position = || self.earlier.iter().rposition(|inst| inst.results.contains(&node));
         uses[node] == 1
-            && position().is_some_and(|start| space::may_delay(function, form, fields, &self.earlier[start..]))
+            && position().is_some_and(|start| SCALE.may_delay(function, form, fields, &self.earlier[start..]))
     }
 
-    /// Until the site, the frame holds the fields in place of the node, or as well as one that is kept.
+    /// Until the site, the frame holds the fields in place of the node. Beside a node that is kept it has no room.
     fn may_copy(&self, node: Value, fields: &[Value]) -> bool {
         let Finder { function, overwritten, keeping_uses, .. } = self.finder;
         let is_held_twice = keeping_uses[node] > 0;
-        let has_room = if is_held_twice { space::fit_beside_pointer } else { space::are_light };
-        !overwritten[node] && has_room(function, fields)
+        !overwritten[node]
+            && if is_held_twice { are_constants(function, fields) } else { SCALE.are_light(function, fields) }
     }
 
     /// Whether the copy gains by building a node. One that does not move must never change, and seldom be needed.
