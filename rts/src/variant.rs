@@ -45,7 +45,7 @@ pub struct Variant {
     pub is_library: bool,
     /// None for Linux, and for a library.
     pub board: Option<Console>,
-    /// The word `flags`, where no command line can change it. The code for the other flags is then left out.
+    /// The word `clean_flags`, where no command line can change it. The code for the other flags is then left out.
     pub fixed_flags: Option<u32>,
 }
 
@@ -79,7 +79,8 @@ impl Variant {
             "main.c" | "exit.c" => !self.is_library,
             "heap/copy.c" | "heap/stress.c" | "heap/zones.c" => is_linux,
             "library/linux.c" => self.is_library && is_linux,
-            "platform/board/board.c" | "platform/board/real_scan.c" | "platform/board/real_text.c" => !is_linux,
+            "platform/board/board.c" => !is_linux,
+            _ if source.starts_with("platform/board/real_") => !is_linux,
             "platform/board/uart.c" => matches!(console, Some(Console::Uart(_))),
             "platform/board/semihosting.c" | "platform/board/host.S" => console == Some(&Console::Semihosting),
             "platform/board/own_streams.c" => console == Some(&Console::Own),
