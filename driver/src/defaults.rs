@@ -1,10 +1,14 @@
-//! Runtime flags that are built into an executable. They set the same words as clm's options object does.
+//! Runtime flags that are built into an executable. They set the words that clm's options object would.
 //!
 //! Each hidden option undoes the one before it.
 
 use std::num::NonZeroU32;
 
 use clap::Args;
+
+/// The names that clm gives the words. In the runtime, [`PREFIX`] keeps them apart from the names of the user's C.
+pub const WORDS: [&str; 5] = ["heap_size", "ab_stack_size", "flags", "heap_size_multiple", "initial_heap_size"];
+pub const PREFIX: &str = "clean_";
 
 /// The runtime keeps `-gcf` as a fixed-point number.
 const GROWTH_UNIT: u32 = 256;
@@ -68,15 +72,12 @@ pub struct RuntimeDefaults {
 impl RuntimeDefaults {
     /// Assembly that defines each word which differs from the runtime's own default, if any does.
     pub fn assembly(&self) -> Option<String> {
-        let words = [
-            ("heap_size", self.heap),
-            ("ab_stack_size", self.stack),
-            ("flags", NonZeroU32::new(self.flags()).map(u32::from)),
-            ("heap_size_multiple", self.gcf.map(|factor| u32::from(factor) * GROWTH_UNIT)),
-            ("initial_heap_size", self.gci),
-        ];
-        let define = |(name, value): (&str, Option<u32>)| Some(format!(".global {name}\n{name}: .word {}\n", value?));
-        let definitions: String = words.into_iter().filter_map(define).collect();
+        let flags = NonZeroU32::new(self.flags()).map(u32::from);
+        let values = [self.heap, self.stack, flags, self.gcf.map(|factor| u32::from(factor) * GROWTH_UNIT), self.gci];
+        let define = |(name, value): (&str, Option<u32>)| {
+            Some(format!(".global {PREFIX}{name}\n{PREFIX}{name}: .word {}\n", value?))
+        };
+        let definitions: String = WORDS.into_iter().zip(values).filter_map(define).collect();
         (!definitions.is_empty()).then(|| format!(".data\n.balign 4\n{definitions}"))
     }
 

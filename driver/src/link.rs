@@ -12,7 +12,7 @@ use codegen_thumb2::abi::frame_map::{INDEX_BOUNDS, INDEX_SECTION};
 
 use crate::addons::Addons;
 use crate::cache::{Cache, Job};
-use crate::defaults::RuntimeDefaults;
+use crate::defaults::{self, RuntimeDefaults};
 use crate::native::NativeParts;
 use crate::output::{self, Mode};
 use crate::target::{self, Target};
@@ -101,6 +101,8 @@ pub fn startup_object(target: &Target) -> Result<Vec<u8>> {
     gcc.args(["-r", "-nostdlib", "-fuse-ld=bfd", &format!("-Wl,--unique={INDEX_SECTION}"), "-Wl,--whole-archive"]);
     add_input(&mut gcc, &object.with_extension("a"), rts::LINUX_ARCHIVE)?;
     target::execute(gcc.arg("-o").arg(&object))?;
+    let clm_names = defaults::WORDS.map(|name| format!("--redefine-sym={}{name}={name}", defaults::PREFIX));
+    target::execute(target.binary_tool("objcopy")?.args(clm_names).arg(&object))?;
     output::read(&object)
 }
 

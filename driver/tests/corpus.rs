@@ -30,8 +30,8 @@ const LONG_PROGRAMS: &str = "\
     arrays arrays_of_records cafs carry_record cast_node closure_constants crowded_call deep_print deep_recursion \
     dying_arguments fail_heap fail_stack_nodes frame_gaps gc_deep gc_live_nodes gc_nearly_full gc_selector_leak \
     int_immediates late_fields node_boxed node_unboxed recursion_boxes returned_selector shared_boxes spanleak \
-    thunk_boxed thunk_unboxed unique_reuse waiting_closures waiting_flags \
-    box_and_real shared_closure waiting_gaps waiting_holders waiting_parts";
+    thunk_boxed thunk_unboxed unique_reuse waiting_closures waiting_flags box_and_real saved_twice shared_closure \
+    idle_registers real_halves real_rounding reloaded_values static_boxes tiny_frames waiting_boxes waiting_gaps waiting_holders waiting_pairs waiting_parts";
 /// What it prints depends on when the first collection comes.
 const TIMES_COLLECTIONS: &str = "finalizers";
 

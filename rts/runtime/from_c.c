@@ -2,6 +2,7 @@
 #include "exit.h"
 #include "heap/heap.h"
 #include "heap/space.h"
+#include "library/gate.h"
 #include "machine.h"
 
 #include <stdlib.h>
@@ -33,6 +34,14 @@ const Word *clean_follow_anchor(const Word *given, Word words_past_size, Node an
     return contains(clean_heap.whole, anchor) ? anchor + SIZE + words_past_size : given;
 }
 
+/* Replaces the one copy that there is, so that a library whose heap was too full for it loses no more than that. */
+static void *refuge_of(Word bytes)
+{
+    static void *refuge;
+    free(refuge);
+    return refuge = bytes ? malloc(bytes) : NULL;
+}
+
 /* A node with this header, and then the words at `source`. */
 static Node import(Word header, const Word *source, int32_t size, Word element_bytes, Word leading_words)
 {
@@ -45,8 +54,10 @@ static Node import(Word header, const Word *source, int32_t size, Word element_b
      * argument cannot be, and waits elsewhere. A board may have no malloc. */
     Node owner = owner_of(source);
     bool needs_refuge = !owner && contains(clean_heap.whole, source);
+    if (IS_LIBRARY && IS_BOARD && needs_refuge)
+        clean_require_stack(bytes);
     char on_stack[IS_BOARD && needs_refuge ? bytes : 1];
-    void *refuge = IS_BOARD || !needs_refuge ? on_stack : malloc(bytes);
+    void *refuge = IS_BOARD || !needs_refuge ? on_stack : refuge_of(bytes);
     if (!refuge)
         clean_fail("the system has no memory for a copy of %u bytes", bytes);
     if (needs_refuge)
@@ -59,7 +70,7 @@ static Node import(Word header, const Word *source, int32_t size, Word element_b
     node[HEADER] = header;
     memcpy(node + FIELDS, owner ? owner + SIZE : source, bytes);
     if (!IS_BOARD && needs_refuge)
-        free(refuge);
+        refuge_of(0);
     return node;
 }
 

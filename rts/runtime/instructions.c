@@ -2,8 +2,6 @@
 #include "exit.h"
 #include "node.h"
 
-#include <stdlib.h>
-
 _Noreturn void clean_division_error(void);
 
 int clean_same_symbol(Node first, Node second)
@@ -15,15 +13,6 @@ int clean_same_symbol(Node first, Node second)
         return false;
     bool is_box = holds_data(header) && header != CORE(ARRAY) && header != CORE(STRING);
     return !is_box || first[FIELDS] == second[FIELDS];
-}
-
-/* Memory that no collection moves, for C to write Reals to. */
-void *clean_borrow(Word bytes)
-{
-    void *memory = malloc(bytes);
-    if (!memory)
-        clean_fail("the system has no memory for the results of a C function");
-    return memory;
 }
 
 uint64_t clean_divide_long(uint32_t high, uint32_t low, uint32_t divisor)

@@ -8,11 +8,11 @@
 #define DEFAULT __attribute__((weak))
 
 /* A size of 0 leaves the choice to the platform. */
-DEFAULT Word heap_size = 0;
-DEFAULT Word ab_stack_size = 0;
-DEFAULT Word flags = 0;
-DEFAULT Word heap_size_multiple = 6 * MULTIPLE_UNIT;
-DEFAULT Word initial_heap_size = IS_BOARD ? 5 << 20 : 256 << 10; /* half of a Raspberry Pi 2's L2 cache */
+DEFAULT Word clean_heap_size = 0;
+DEFAULT Word clean_ab_stack_size = 0;
+DEFAULT Word clean_flags = 0;
+DEFAULT Word clean_heap_size_multiple = 6 * MULTIPLE_UNIT;
+DEFAULT Word clean_initial_heap_size = IS_BOARD ? 5 << 20 : 256 << 10; /* half of a Raspberry Pi 2's L2 cache */
 
 int global_argc;
 char **global_argv;
@@ -42,10 +42,10 @@ static const struct {
     uint16_t unit;
     Word *value;
 } AMOUNTS[] = {
-    {"-h", 1, &heap_size},
-    {"-s", 1, &ab_stack_size},
-    {"-gci", 1, &initial_heap_size},
-    {"-gcf", MULTIPLE_UNIT, &heap_size_multiple},
+    {"-h", 1, &clean_heap_size},
+    {"-s", 1, &clean_ab_stack_size},
+    {"-gci", 1, &clean_initial_heap_size},
+    {"-gcf", MULTIPLE_UNIT, &clean_heap_size_multiple},
 };
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
@@ -73,7 +73,7 @@ static int read_flag(const char *name, const char *next)
 {
     for (Word i = 0; i < COUNT(SWITCHES); i++)
         if (!strcmp(name, SWITCHES[i].name)) {
-            flags = SWITCHES[i].on ? flags | SWITCHES[i].flag : flags & ~SWITCHES[i].flag;
+            clean_flags = SWITCHES[i].on ? clean_flags | SWITCHES[i].flag : clean_flags & ~SWITCHES[i].flag;
             return 1;
         }
     for (Word i = 0; i < COUNT(AMOUNTS); i++)
@@ -88,7 +88,7 @@ static int read_flag(const char *name, const char *next)
 
 void clean_read_options(int count, char **arguments)
 {
-    while (count > 1 && !(flags & FLAG_FIXED_OPTIONS)) {
+    while (count > 1 && !(clean_flags & FLAG_FIXED_OPTIONS)) {
         int taken = read_flag(arguments[1], count > 2 ? arguments[2] : "");
         if (!taken)
             break;

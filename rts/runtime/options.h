@@ -1,11 +1,12 @@
-/* The options have upstream's names and meanings, so that the options object of clm can set them. */
+/* The options have upstream's meanings, and its names after `clean_`. The `toolchain` files have them without that,
+ * so that the options object of clm can set them. */
 #pragma once
 
 #include "node.h"
 
-extern Word heap_size, ab_stack_size, flags, heap_size_multiple, initial_heap_size;
+extern Word clean_heap_size, clean_ab_stack_size, clean_flags, clean_heap_size_multiple, clean_initial_heap_size;
 
-enum { MULTIPLE_UNIT = 256 }; /* the heap_size_multiple that stands for 1 */
+enum { MULTIPLE_UNIT = 256 }; /* the clean_heap_size_multiple that stands for 1 */
 
 enum {
     FLAG_BASIC_ONLY = 1,
@@ -23,7 +24,7 @@ enum {
 #ifdef FIXED_FLAGS
 INLINE bool has_flag(Word flag) { return (FIXED_FLAGS)&flag; }
 #else
-INLINE bool has_flag(Word flag) { return flags & flag; }
+INLINE bool has_flag(Word flag) { return clean_flags & flag; }
 #endif
 
 /* Takes the runtime's flags off the command line. */

@@ -43,16 +43,15 @@ const GO_BETWEENS: [&str; 14] = [
     "clean_update",
     "e_system_nind",
 ];
-/// More of them, without the number that ends their names.
-const NUMBERED_GO_BETWEENS: [&str; 5] = [
+/// How the names start of those that are numbered, and of those in the runtime's own module.
+const GO_BETWEEN_FAMILIES: [&str; 6] = [
     runtime::ADD_ARGUMENT,
     runtime::APPLY,
-    runtime::EVALUATE_KEEPING_FEW,
     runtime::EVALUATE_REGISTER,
-    "clean_apply_rest_",
+    "_system._S",
+    "_system._driver",
+    "_system.e_system_",
 ];
-/// How the names start of those in the runtime's own module.
-const SYSTEM_GO_BETWEENS: [&str; 3] = ["_system._S", "_system._driver", "_system.e_system_"];
 
 /// The table has the functions with the largest own shares, and those with the largest totals.
 const ROWS_BY_OWN: usize = 20;
@@ -174,9 +173,7 @@ fn largest(shares: BTreeMap<&str, Shares>) -> Vec<(&str, Shares)> {
 }
 
 fn is_go_between(name: &str) -> bool {
-    GO_BETWEENS.contains(&name)
-        || NUMBERED_GO_BETWEENS.contains(&name.trim_end_matches(|letter: char| letter.is_ascii_digit()))
-        || SYSTEM_GO_BETWEENS.iter().any(|start| name.starts_with(start))
+    GO_BETWEENS.contains(&name) || GO_BETWEEN_FAMILIES.iter().any(|start| name.starts_with(start))
 }
 
 /// From the outermost Clean function on, down to the collector at most. Direct recursion is one entry.

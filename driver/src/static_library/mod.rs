@@ -1,7 +1,7 @@
 //! A static library of a program's `foreign export`s, with the runtime, for C that has its own `main`.
 //!
 //! The archive holds one object, whose only global symbols are the header's and those of the user's own C parts. So
-//! none of the runtime's names, such as `flags`, can meet one of the host's.
+//! none of the runtime's names, such as `return_code`, can meet one of the host's.
 
 mod header;
 

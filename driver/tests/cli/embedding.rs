@@ -29,11 +29,11 @@ impl Sandbox {
         build.arg(project(abc)).arg("-I").arg(project("examples/base")).assert().success().stderr("");
     }
 
-    /// Links `libexports.a`, or for `lifetimes.c` its own library, with a file of `driver/tests/embedding` into `host`.
+    /// Links the library that has been built with a file of `driver/tests/embedding` into `host`.
     fn link_host(&self, gcc: &str, source: &str, options: &str) {
         let mut gcc = self.command(gcc);
         gcc.args(["-Wall", "-Wextra", "-Werror", "-O2", "-I.", "-o", "host"]);
-        let library = if source == "lifetimes.c" { "liblifetimes.a" } else { "libexports.a" };
+        let library = if self.path("liblifetimes.a").exists() { "liblifetimes.a" } else { "libexports.a" };
         gcc.arg(project("driver/tests/embedding").join(source)).args([library, "-lm"]);
         gcc.args(options.split_whitespace()).assert().success();
     }
@@ -88,16 +88,33 @@ fn calls_at_once_are_right_or_reported() {
 }
 
 #[test]
+fn a_thread_may_write_while_clean_does() {
+    let sandbox = Sandbox::new();
+    sandbox.build_library(LIFETIMES, "");
+    sandbox.link_host(LINUX_GCC, "chatter.c", "-no-pie -pthread");
+    let done = sandbox.execute("host").assert().success();
+    let lines: Vec<_> = str::from_utf8(&done.get_output().stdout).unwrap().lines().collect();
+    let count = |text| lines.iter().filter(|&&line| line == text).count();
+    assert_eq!([count("from Clean"), count("from the host"), lines.len()], [100_000, 100_000, 200_000]);
+}
+
+#[test]
 fn a_fresh_start_forgets_everything_and_the_runtime_lets_no_call_in() {
-    const EVERYWHERE: &str = "1\n11\n2\n12\n(Clean is running already) 1\n9\n";
+    const EVERYWHERE: &str = "1\n11\n2\n12\n(Clean is running already) 1\n9\n1000\n";
     let sandbox = Sandbox::new();
     for (level, link) in [("-O2", "-pie"), ("-Os", "-no-pie")] {
         sandbox.build_library(LIFETIMES, level);
         sandbox.link_host(LINUX_GCC, "lifetimes.c", link);
-        sandbox.execute("host").assert().success().stdout(format!("{EVERYWHERE}(division by zero) 0\n1\n30\n"));
+        sandbox
+            .execute("host")
+            .assert()
+            .success()
+            .stdout(format!("{EVERYWHERE}8000\n0\n(division by zero) 0\n1\n30\n"));
     }
     sandbox.build_library(LIFETIMES, "--cpu cortex-m3");
-    sandbox.on_board("lifetimes.c", "mps2-an385", "-mcpu=cortex-m3").assert().success().stdout(EVERYWHERE);
+    // There the long string waits on the stack, which it does not fit.
+    let expected = format!("{EVERYWHERE}(stack overflow at 6k; -s sets a larger stack) 0\n0\n");
+    sandbox.on_board("lifetimes.c", "mps2-an385", "-mcpu=cortex-m3").assert().success().stdout(expected);
 }
 
 #[test]

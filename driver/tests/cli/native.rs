@@ -30,6 +30,15 @@ fn link_takes_every_kind_of_file() {
 }
 
 #[test]
+fn c_may_have_the_names_of_clms_options() {
+    let sandbox = Sandbox::with("main.abc", main_with("", "", CALL));
+    sandbox.write("part.c", format!("int flags = 16, heap_size = 1;\n{}", c_part("flags + heap_size")));
+    for options in ["", "--gcm -h 1m"] {
+        prints(&mut sandbox.tool(&format!("run main --link part.c {options}")), 17);
+    }
+}
+
+#[test]
 fn an_imported_object_is_made_from_its_source_and_follows_its_headers() {
     let sandbox = Sandbox::with("main.abc", main_with(IMPORT, "", CALL));
     sandbox.write("c/part.c", format!("#include \"answer.h\"\n{}", c_part("ANSWER")));

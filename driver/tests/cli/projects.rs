@@ -138,7 +138,10 @@ fn modules_may_be_listed_by_folder() {
 #[test]
 fn a_size_only_ever_raises_the_default() {
     let sandbox = sandbox();
-    sandbox.write("app/part.c", "extern unsigned ab_stack_size;\nint stack(void) { return ab_stack_size >> 20; }\n");
+    sandbox.write(
+        "app/part.c",
+        "extern unsigned clean_ab_stack_size;\nint stack(void) { return clean_ab_stack_size >> 20; }\n",
+    );
     sandbox.write("app/my src/main.icl", main_with("", "", "\tccall stack \":I\""));
     let objects = "\tLink\n\t\tExtraObjects\n\t\t\tPath:\t{Project}\\part.obj\n";
     edit(&sandbox, &[("\tLink\n", objects), ("\t16\n", "\t52428800\n"), ("4096", "8589934592")]);

@@ -17,6 +17,25 @@ int next_ticket(int unused)
     return ++tickets;
 }
 
+/* Its first word of text becomes a length. */
+unsigned *build_inside(unsigned *string)
+{
+    string[1] = string[0] - sizeof *string;
+    return string + 1;
+}
+
+/* Gives how many bytes of the old memory a start in another changes. */
+static int move_out(void)
+{
+    enum { PATTERN = 0x55 };
+    static char other[8 * 1024];
+    memset(memory, PATTERN, sizeof memory);
+    int changed = clean_init(other, sizeof other) || hoard(10) != 10;
+    for (size_t i = 0; i < sizeof memory; i++)
+        changed += memory[i] != PATTERN;
+    return changed;
+}
+
 #ifdef __linux__
 /* More often than there is address space for default heaps. */
 enum { RESTARTS = 30, CELLS = 200000 };
@@ -44,6 +63,9 @@ int main(void)
     }
     printf("%d\n", normalising(1));
     printf("%d\n", copied(4));
+    printf("%d\n", inside(1004));
+    printf("%d\n", inside(8004));
+    printf("%d\n", move_out());
 #ifdef __linux__
     files_and_restarts();
 #endif

@@ -4,4 +4,6 @@ normalising :: !Int -> Int
 logging :: !Int -> Int
 ticket :: !Int -> Int
 copied :: !Int -> Int
+inside :: !Int -> Int
+say :: !Int -> Int
 hoard :: !Int -> Int

@@ -7,6 +7,8 @@ foreign export normalising
 foreign export logging
 foreign export ticket
 foreign export copied
+foreign export inside
+foreign export say
 foreign export hoard
 
 // Calls C without a `G`, while the runtime walks a list.
@@ -33,12 +35,23 @@ logging n
 	#! file = fwrites "quotient: " file
 	# (closed, _) = fclose (fwritei (100 / n) file) world
 	= if closed 1 -1
+
+newWorld :: !Int -> *World
+newWorld _ = code {
+	pop_b 1
+	fillI 65536 0
+}
+
+// Writes so many lines.
+say :: !Int -> Int
+say n
+	# (console, world) = stdio (newWorld n)
+	# (failed, _) = ferror (lines n console)
+	= if failed -1 n
 where
-	newWorld :: !Int -> *World
-	newWorld _ = code {
-		pop_b 1
-		fillI 65536 0
-	}
+	lines :: !Int !*File -> *File
+	lines 0 console = console
+	lines n console = lines (n - 1) (fwrites "from Clean\n" console)
 
 firstTicket :: Int
 firstTicket =: next 0
@@ -71,6 +84,15 @@ where
 		jsr _copy_string_to_graph
 		.o 1 0
 		pushI 0
+	}
+
+// The length of a string that C builds inside another.
+inside :: !Int -> Int
+inside n = size (buildInside (createArray n 'x'))
+where
+	buildInside :: !String -> String
+	buildInside _ = code {
+		ccall build_inside "S:S"
 	}
 
 hoard :: !Int -> Int

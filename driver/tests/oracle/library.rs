@@ -121,7 +121,8 @@ impl Machine<'_> {
             "clean_cycle_error" => return fail("cycle in spine"),
             "clean_selector_error" => return fail("selector does not match"),
             "clean_match_error" => {
-                let [rule, module] = [self.pop_name(), self.pop_name()].map(|name| name.escape_ascii().to_string());
+                let [rule, module] =
+                    [self.pop_name(), self.pop_name()].map(|name| String::from_utf8_lossy(&name).into_owned());
                 return fail(&format!("rule '{rule}' in module '{module}' does not match"));
             }
             "clean_finish_graph" | "clean_print_graph" | "clean_normalise_graph" => {

@@ -14,6 +14,8 @@ const BENCHMARKS: [&str; 2] = ["bench", "everyday"];
 const ENDLESS: [&str; 3] = ["fail_heap", "fail_stack", "fail_stack_nodes"];
 /// These rely on the layout of nodes or descriptors, which the oracle's do not have.
 const BY_LAYOUT: [&str; 2] = ["first_entry", "graph_copy"];
+/// Its files are all in memory, and never full.
+const ON_DEVICES: [&str; 1] = ["full_device"];
 /// These take as long as a benchmark.
 const LONG: [&str; 2] = ["closure_constants", "returned_selector"];
 /// Every other program but the benchmarks takes fewer.
@@ -50,6 +52,7 @@ fn check(source: &Path, most_steps: u64) {
         || !modules[0].header().objects.is_empty()
         || ENDLESS.contains(&name)
         || BY_LAYOUT.contains(&name)
+        || ON_DEVICES.contains(&name)
     {
         return println!("{name}: skipped");
     }

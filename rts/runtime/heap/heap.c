@@ -59,9 +59,9 @@ static Word wanted_bytes(Word taken, Word bulk)
     if (is_stressed())
         return collects_always() ? 0 : work / STRESS_FRACTION;
     work -= bulk - bulk / NODE_COST;
-    uint64_t proportional = (uint64_t)work * heap_size_multiple / MULTIPLE_UNIT;
-    if (proportional <= initial_heap_size / 2)
-        return initial_heap_size;
+    uint64_t proportional = (uint64_t)work * clean_heap_size_multiple / MULTIPLE_UNIT;
+    if (proportional <= clean_initial_heap_size / 2)
+        return clean_initial_heap_size;
     Word bytes = proportional < LARGEST_HEAP ? proportional : LARGEST_HEAP;
     return bytes + least(bytes, CHEAP_MEMORY / BONUS_FACTOR) * BONUS_FACTOR;
 }
@@ -79,7 +79,9 @@ static bool should_copy(Word taken, Word wanted)
 
 static _Noreturn void heap_full(void)
 {
-    const char *advice = state.ceiling < heap_size ? "the system gives no more" : "-h sets a larger one";
+    const char *advice = state.ceiling < clean_heap_size ? "the system gives no more" : "-h sets a larger one";
+    if (IS_LIBRARY && !state.has_zones && !state.owns_pages)
+        advice = "clean_init sets a larger one";
     clean_fail("the heap is full at %uk; %s", state.ceiling / KB,
                IS_BOARD ? "it has what the stack (-s) leaves, unless -h sets less" : advice);
 }
@@ -212,9 +214,9 @@ void clean_open_heap(void)
 {
     if (is_stressed() && !clean_check_graph)
         clean_fail("-gcstress is left out at -Os, and so is -gcalways");
-    Word bytes = least(heap_size ? heap_size : clean_platform_heap_size(), LARGEST_HEAP);
+    Word bytes = least(clean_heap_size ? clean_heap_size : clean_platform_heap_size(), LARGEST_HEAP);
     if (!IS_BOARD) {
-        heap_size = heap_size ? heap_size : bytes;
+        clean_heap_size = clean_heap_size ? clean_heap_size : bytes;
         bytes += SLACK; /* which no live data can use */
     }
     if (IS_BOARD || !clean_reserve_zones) {
@@ -239,12 +241,16 @@ bool clean_open_heap_in(Range memory)
     return true;
 }
 
-void clean_reset_heap(void)
+void clean_forget_heap(void)
 {
     clean_forget_roots();
     if (clean_forget_finalizers)
         clean_forget_finalizers();
     clean_machine.resume = state.stack_bytes = 0;
+}
+
+void clean_empty_heap(void)
+{
     empty_heap();
     open_area(0);
 }

@@ -11,8 +11,11 @@ void clean_open_heap(void);
 /* Makes do with this memory, whatever it holds. Gives false if it is too small for anything. */
 bool clean_open_heap_in(Range memory);
 
-/* Empties the heap, and forgets all that pointed into it. No Clean code may be waiting. */
-void clean_reset_heap(void);
+/* Forgets all that points into the heap, without touching it or Clean's stack. No Clean code may be waiting. */
+void clean_forget_heap(void);
+
+/* After that, makes the same memory a heap again. */
+void clean_empty_heap(void);
 
 /* Fails as for a full heap if not even an empty one holds so many bytes. */
 void clean_require_fit(Word bytes);

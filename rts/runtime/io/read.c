@@ -49,7 +49,18 @@ int clean_read_char(Handle file)
     return character;
 }
 
-int clean_file_ended(Handle file) { return peek(input_of(file)) == END_OF_FILE; }
+/* Ends a read that has looked at a byte which it leaves. */
+INLINE bool after_looking_ahead(Stream *stream, bool outcome)
+{
+    share_input(stream);
+    return outcome;
+}
+
+int clean_file_ended(Handle file)
+{
+    Stream *stream = input_of(file);
+    return after_looking_ahead(stream, peek(stream) == END_OF_FILE);
+}
 
 /* Gives how many there were. */
 static Word read_bytes(Stream *stream, char *target, Word count)
@@ -104,7 +115,7 @@ int clean_read_int(Handle file, int *number)
     *number = 0;
     if (holds_binary_data(file))
         return read_bytes(stream, (char *)number, sizeof *number) == sizeof *number;
-    return read_decimal(stream, number);
+    return after_looking_ahead(stream, read_decimal(stream, number));
 }
 
 int clean_read_real(Handle file, double *number)
@@ -122,7 +133,7 @@ int clean_read_real(Handle file, double *number)
             return true;
         }
     }
-    return clean_stream_scan_real(stream, number);
+    return after_looking_ahead(stream, clean_stream_scan_real(stream, number));
 }
 
 enum { FIRST_BUFFER_BYTES = 120, KEPT_BUFFER_BYTES = 1 << 16 };
@@ -133,10 +144,11 @@ static Word buffer_bytes;
 
 static __attribute__((noinline)) void resize_buffer(Word bytes)
 {
-    buffer = bytes <= INT32_MAX ? realloc(buffer, sizeof *buffer + bytes) : NULL;
-    buffer_bytes = bytes;
-    if (!buffer)
+    Text *resized = bytes <= INT32_MAX ? realloc(buffer, sizeof *buffer + bytes) : NULL;
+    if (!resized)
         clean_fail("the system has no memory for a string of %u bytes", bytes);
+    buffer = resized;
+    buffer_bytes = bytes;
 }
 
 INLINE void empty_buffer(void)

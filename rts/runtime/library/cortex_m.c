@@ -42,7 +42,8 @@ void clean_host_unlock(void) { __atomic_store_n(&is_locked, false, __ATOMIC_RELE
 bool clean_host_lay_out(Layout *layout, void *memory, size_t bytes)
 {
     Range whole = aligned_within(memory, bytes);
-    Word room = range_bytes(whole), stack = (ab_stack_size ? ab_stack_size : room / STACK_FRACTION) & -sizeof(double);
+    Word room = range_bytes(whole),
+         stack = (clean_ab_stack_size ? clean_ab_stack_size : room / STACK_FRACTION) & -sizeof(double);
     if (room < RESERVE || room - RESERVE <= stack)
         return false;
     layout->stack_limit = whole.end - stack / WORD;

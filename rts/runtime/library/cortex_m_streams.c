@@ -26,6 +26,7 @@ void clean_stream_refill(Stream *stream)
 
 Stream *clean_stream_open(const char *name, Mode mode) { return NULL; }
 bool clean_stream_close(Stream *stream) { return true; }
+void clean_stream_put_back(Stream *stream) {}
 bool clean_stream_flush(Stream *stream) { return true; }
 bool clean_stream_seek(Stream *stream, int offset, Origin origin) { return false; }
 int clean_stream_position(Stream *stream) { return -1; }

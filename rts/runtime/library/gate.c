@@ -83,13 +83,26 @@ _Noreturn void clean_report_overflow(void)
                (Word)(layout.stack.end - layout.stack_limit) * WORD / KB);
 }
 
+void clean_require_stack(Word bytes)
+{
+    if ((int32_t)bytes > (char *)__builtin_frame_address(0) - (char *)clean_stack_limit)
+        clean_report_overflow();
+}
+
+/* Leaves Clean's memory alone, which the host may have put to another use. */
+static void forget(void)
+{
+    clean_accepts_callback = 0;
+    clean_forget_heap();
+    if (clean_close_all_files)
+        clean_close_all_files();
+}
+
 static void reset(const void *nothing)
 {
     (void)nothing;
-    clean_accepts_callback = 0;
-    clean_reset_heap();
-    if (clean_close_all_files)
-        clean_close_all_files();
+    forget();
+    clean_empty_heap();
 }
 
 /* Needs the lock. After a failure, Clean is as it was after clean_init. */
@@ -123,10 +136,12 @@ static void open_heap(const void *nothing)
 static bool start(void *memory, size_t bytes, Outcome *result)
 {
     bool has_default_heap = is_open && !layout.heap.start;
-    if (is_open)
+    if (!IS_BOARD && has_default_heap && !memory) {
         run(reset, NULL, result);
-    if (has_default_heap && !memory)
         return true;
+    }
+    if (is_open)
+        forget();
     if (!IS_BOARD && has_default_heap)
         clean_platform_unreserve();
     is_open = false;

@@ -18,7 +18,7 @@ void clean_collect_now(void);
 /* The host may define the rest. */
 
 /* Hears of a failure, on the caller's stack, once Clean has given up the call. If it returns, so does that call, with
- * zero. It may as well exit, reset, longjmp or end its task. */
+ * zero. It may as well exit, reset, longjmp or end its task, but not out of a call of Clean that still runs. */
 void clean_failed(const char *message);
 
 #ifndef __linux__

@@ -46,7 +46,7 @@ void clean_host_unlock(void)
 
 static bool map_stack(Layout *layout)
 {
-    Word bytes = (ab_stack_size ? ab_stack_size : DEFAULT_STACK) & -sizeof(double);
+    Word bytes = (clean_ab_stack_size ? clean_ab_stack_size : DEFAULT_STACK) & -sizeof(double);
     if (bytes > LARGEST_STACK)
         return false;
     Word *start =

@@ -56,7 +56,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
 {
     (void)context;
     if (number == SIGSEGV && contains(guard, info->si_addr))
-        clean_fail("stack overflow at %uk; -s sets a larger stack", ab_stack_size / KB);
+        clean_fail("stack overflow at %uk; -s sets a larger stack", clean_ab_stack_size / KB);
 }
 
 static void handle_signals(void *stack)
@@ -72,12 +72,12 @@ static void handle_signals(void *stack)
 /* One mapping holds the guard, the stack and the signal stack, in that order. */
 void clean_platform_run(void (*program)(void))
 {
-    if (!ab_stack_size)
-        ab_stack_size = DEFAULT_STACK;
-    Word guard_bytes = round_to_pages(GUARD), bytes = guard_bytes + round_to_pages(ab_stack_size + C_STACK);
-    Word *start = ab_stack_size <= LARGEST_STACK ? map(bytes + SIGNAL_STACK) : NULL;
+    if (!clean_ab_stack_size)
+        clean_ab_stack_size = DEFAULT_STACK;
+    Word guard_bytes = round_to_pages(GUARD), bytes = guard_bytes + round_to_pages(clean_ab_stack_size + C_STACK);
+    Word *start = clean_ab_stack_size <= LARGEST_STACK ? map(bytes + SIGNAL_STACK) : NULL;
     if (!start || mprotect(start, guard_bytes, PROT_NONE))
-        clean_fail("the system refuses a stack of %uk; -s sets a smaller one", ab_stack_size / KB);
+        clean_fail("the system refuses a stack of %uk; -s sets a smaller one", clean_ab_stack_size / KB);
     guard = (Range){start, start + guard_bytes / WORD};
     handle_signals(start + bytes / WORD);
     clean_switch_stack(program, start + bytes / WORD);

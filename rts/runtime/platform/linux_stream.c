@@ -28,7 +28,7 @@ bool clean_stream_flush_files(void) { return !fflush(NULL); }
 
 bool clean_stream_write(Stream *stream, const char *bytes, Word count)
 {
-    return fwrite_unlocked(bytes, 1, count, stream) == count;
+    return fwrite(bytes, 1, count, stream) == count;
 }
 
 /* fseeko makes a system call even where the place is a little ahead in the buffer. */

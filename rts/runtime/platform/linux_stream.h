@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdio.h>
+#include <sys/single_threaded.h>
 
 typedef FILE Stream;
 
@@ -12,12 +13,14 @@ typedef FILE Stream;
 
 INLINE Bytes buffered_input(Stream *stream) { return (Bytes){stream->_IO_read_ptr, stream->_IO_read_end}; }
 INLINE void consume_input(Stream *stream, Word count) { stream->_IO_read_ptr += count; }
+INLINE void share_input(Stream *stream) { (void)stream; }
 
-/* A stream that is unbuffered, or buffered by lines, shows no room. */
+/* A stream that is unbuffered, or buffered by lines, shows no room. Nor does any if another thread may write or flush,
+ * since only the C library's functions take its lock. */
 INLINE char *claim_output(Stream *stream, Word count)
 {
     char *start = stream->_IO_write_ptr;
-    if (UNLIKELY(stream->_IO_write_end - start <= (ptrdiff_t)count))
+    if (UNLIKELY(stream->_IO_write_end - start <= (ptrdiff_t)count || !__libc_single_threaded))
         return NULL;
     stream->_IO_write_ptr = start + count;
     return start;

@@ -19,7 +19,7 @@ INLINE bool contains(Range range, const void *address)
 /* Fails unless the processor has what the program was built for. */
 void clean_platform_check_processor(void);
 
-/* Calls `program`, which does not return, on a stack of ab_stack_size bytes whose overflow is reported. */
+/* Calls `program`, which does not return, on a stack of clean_ab_stack_size bytes whose overflow is reported. */
 _Noreturn void clean_platform_run(void (*program)(void));
 
 /* The heap size that this machine can bear. */

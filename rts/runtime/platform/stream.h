@@ -4,6 +4,7 @@
  *
  *   Bytes buffered_input(Stream *)            what has arrived and is not yet consumed, which may be nothing
  *   void consume_input(Stream *, Word count)  drops the first of those bytes
+ *   void share_input(Stream *)                lets C read what is left of them
  *   char *claim_output(Stream *, Word count)  room that the caller must fill at once, or else null
  */
 #pragma once

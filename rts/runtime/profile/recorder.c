@@ -166,6 +166,6 @@ _Noreturn void __wrap_clean_switch_stack(void (*program)(void), Word *top)
     find_build_id();
     choose_path();
     save_at_the_end();
-    clean_profiler.start((Range){top - ab_stack_size / WORD, top});
+    clean_profiler.start((Range){top - clean_ab_stack_size / WORD, top});
     __real_clean_switch_stack(program, top);
 }

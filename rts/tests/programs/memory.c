@@ -51,10 +51,10 @@ static void stay_within_the_ceiling(void)
 {
     static const uint8_t PERCENTS[] = {5, 20, 2, 30, 10, 45, 93, 15, 49, 1, 93, 0};
     for (Word i = 0; i < COUNT(PERCENTS); i++)
-        live_on(heap_size / 100 * PERCENTS[i], heap_size / (1 + i % 3));
-    CHECK(greatest(most_resident, resident_bytes()) <= heap_size + 4 * getpagesize());
-    CHECK(most_resident > heap_size / 10 * 9);
-    live_on(0, 8 * heap_size);
+        live_on(clean_heap_size / 100 * PERCENTS[i], clean_heap_size / (1 + i % 3));
+    CHECK(greatest(most_resident, resident_bytes()) <= clean_heap_size + 4 * getpagesize());
+    CHECK(most_resident > clean_heap_size / 10 * 9);
+    live_on(0, 8 * clean_heap_size);
     CHECK(resident_bytes() < 2 << 20);
 }
 
@@ -96,7 +96,8 @@ static void use_given_memory(void)
     caf.field = list;
     clean_caf_list = (Word)&caf.state;
     Word resume = clean_machine.resume;
-    clean_reset_heap();
+    clean_forget_heap();
+    clean_empty_heap();
     clean_machine.resume = resume;
     clean_collect_for(0);
     CHECK(!caf.state && !range_bytes(clean_heap.survivors));

@@ -204,7 +204,7 @@ routine descend
         mov     r3, r0
         bl      clean_collect
         frame   (SAVED_WORDS + 1), SAVED_WORDS, 0b1000
-        bl      clean_evaluate_r3
+        bl      clean_evaluate_r3_of_8
         frame   (SAVED_WORDS + 1), SAVED_WORDS, 0b1000
         mov     r0, r3
         pop     {pc}
