@@ -40,6 +40,7 @@ fn refusal(routine: &Unwidened) -> Diagnostic {
         "with a 64-bit Clean, a code block must count a Real as one slot, whatever `IF_INT_64_OR_32` says: \
          write it so, or compile with a 32-bit Clean",
     )
+    .with_help("if the function has no code block, the Clean compiler has gone wrong: write its patterns and guards another way")
 }
 
 struct WideLiteral {

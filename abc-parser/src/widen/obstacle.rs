@@ -1,6 +1,6 @@
 //! Why code cannot be widened.
 
-/// The compiler's own code has none of these faults: they come from code blocks.
+/// These come from code blocks, or now and then from a fault of the Clean compiler.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Obstacle {
     /// One value is used as a Real and as something else.

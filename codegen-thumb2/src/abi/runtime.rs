@@ -11,6 +11,8 @@ use crate::isa::{Reg, RegSet};
 pub const START: &str = "clean_start";
 /// The `_system` label of a thunk under evaluation, or a node not yet filled. It has no fields.
 pub const BLACK_HOLE: &str = "_cycle_in_spine";
+/// The code of a thunk that stands for the node in its one field.
+pub const INDIRECTION: &str = "e_system_nind";
 /// The `_system` descriptor of a boxed File.
 pub const FILE: &str = "FILE";
 /// The `_system` descriptor of a thunk that has no name of its own.
@@ -137,7 +139,7 @@ pub fn symbols() -> impl Iterator<Item = String> {
     let data = [FILE, NAMELESS, CAF_LIST, FINALIZER_LIST, SMALL_INTEGER_BOXES, STATIC_CHARACTERS];
     let control = [START, RESERVE, COLLECT, CHECK_HEAP, EVALUATE, EVALUATE_UPDATE, CALL_UPDATE];
     let crossings = [CALL_C, CALL_RUNTIME, CALLBACK];
-    let shared_code = [COLLECT_AND_CALL_AGAIN];
+    let shared_code = [COLLECT_AND_CALL_AGAIN, INDIRECTION];
     let arrays = [ARRAY_OF_NODES, ARRAY_OF_WORDS, ARRAY_UNFILLED, ARRAY_FROM_C, c::ANCHOR, c::FOLLOW_ANCHOR];
     let strings = [STRING_OF_WORDS, STRING_UNFILLED, STRING_FROM_C];
     let printing = [c::PRINT_TEXT, c::PRINT_SYNTAX, c::PRINT_INT, c::PRINT_CHAR, c::PRINT_REAL, c::PRINT_DESCRIPTOR];

@@ -19,8 +19,6 @@ const NAMED_ROUTINES: [Routine; 6] = [
     Routine::Slice,
     Routine::UpdateString,
 ];
-/// The code of an indirection.
-const INDIRECTION: &str = "e_system_nind";
 
 pub fn routine(symbols: &Symbols, symbol: Symbol) -> Option<Routine> {
     symbols.as_routine(symbol).filter(|routine| NAMED_ROUTINES.contains(routine))
@@ -40,7 +38,7 @@ pub fn signature(symbols: &Symbols, symbol: Symbol) -> Option<Signature<'static>
         return Some(Signature { entry: Entry::Plain, params: contract.params, results: Some(contract.results) });
     }
     let entry = Entry::Thunk { arity: node::INDIRECTION, descriptor: None };
-    (symbols[symbol].name == INDIRECTION).then_some(Signature {
+    (symbols[symbol].name == runtime::INDIRECTION).then_some(Signature {
         entry,
         params: &[Type::Node],
         results: Some(&[Type::Node]),
@@ -50,8 +48,7 @@ pub fn signature(symbols: &Symbols, symbol: Symbol) -> Option<Signature<'static>
 /// Refuses a module that exports a label of the runtime, and a `_system` whose core descriptors are not the runtime's.
 pub fn check_exports(units: &[Unit], symbols: &Symbols, problems: &mut Problems) {
     let of_system = [runtime::BLACK_HOLE, runtime::FILE, runtime::NAMELESS];
-    let routines =
-        NAMED_ROUTINES.map(|routine| routine.contract().symbol).into_iter().chain([INDIRECTION]).map(String::from);
+    let routines = NAMED_ROUTINES.map(|routine| routine.contract().symbol).map(String::from);
     for name in runtime::symbols().chain(routines).chain(Core::ALL.map(|core| abi::symbol_name(core.label()))) {
         let Some(symbol) = symbols.find(&name) else { continue };
         let (data, core) = (&symbols[symbol], symbols.as_core(symbol));

@@ -1,9 +1,10 @@
 //! Makes the node of a `create`, which is a *hole*, as large as the thunk that it is filled with.
 //!
-//! For a lazy update of a record in a cyclic `where`, the Clean compiler asks for too little.
+//! For a lazy update of a record in a cyclic `where`, the Clean compiler asks for too little. It may even put such a thunk
+//! in the function's root, which then becomes an indirection to it.
 
 use super::control::Context;
-use crate::abi::node;
+use crate::abi::{node, runtime};
 use crate::ir::*;
 
 /// The header and the fields of a hole for a thunk with so many words of fields.
@@ -21,6 +22,9 @@ pub fn enlarge(context: Context, function: &mut Function) {
     if needs.is_empty() {
         return;
     }
+    if function.params().iter().any(|&param| needs[param] > 0) {
+        return fill_indirectly(context, function);
+    }
     for block in function.blocks.keys() {
         for position in 0..function[block].insts.len() {
             let inst = &function[block].insts[position];
@@ -29,6 +33,27 @@ pub fn enlarge(context: Context, function: &mut Function) {
             if size < needed && header == Some(contents(context, function, size).0) {
                 let (header, fields) = contents(context, function, needed);
                 function[block].insts[position].args = [function.intern(header)].into_iter().chain(fields).collect();
+            }
+        }
+    }
+}
+
+/// Builds each large thunk apart from the node that was to hold it.
+fn fill_indirectly(context: Context, function: &mut Function) {
+    let indirection = function.intern(Constant::Address(context.symbols.runtime(runtime::INDIRECTION), 0));
+    for block in function.blocks.keys() {
+        let insts = std::mem::take(&mut function[block].insts);
+        let mut code = Builder::new(function, block);
+        for inst in insts {
+            code.origin = inst.origin;
+            match inst.view() {
+                View::Fill { form: Form::Thunk, node, fields, contents, .. }
+                    if code.function.words(fields) >= node::THUNK_WORDS =>
+                {
+                    let thunk = code.value(Op::Allocate(Form::Thunk), contents, Type::Node);
+                    code.push(Inst::fill(Form::of_thunk(node::INDIRECTION), node, &[indirection, thunk]));
+                }
+                _ => code.push(inst),
             }
         }
     }
