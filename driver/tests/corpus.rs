@@ -31,7 +31,9 @@ const LONG_PROGRAMS: &str = "\
     dying_arguments fail_heap fail_stack_nodes frame_gaps gc_deep gc_live_nodes gc_nearly_full gc_selector_leak \
     int_immediates late_fields node_boxed node_unboxed recursion_boxes returned_selector shared_boxes spanleak \
     thunk_boxed thunk_unboxed unique_reuse waiting_closures waiting_flags box_and_real saved_twice shared_closure \
-    idle_registers real_halves real_rounding reloaded_values static_boxes tiny_frames waiting_boxes waiting_gaps waiting_holders waiting_pairs waiting_parts";
+    idle_registers real_halves real_rounding reloaded_values static_boxes tiny_frames waiting_boxes waiting_gaps \
+    waiting_holders waiting_pairs waiting_parts accumulated_frames evaluated_slot kept_sizes picked_boxes \
+    repeated_boxes shared_block shared_constants";
 /// What it prints depends on when the first collection comes.
 const TIMES_COLLECTIONS: &str = "finalizers";
 

@@ -6,6 +6,7 @@
 
 use super::facts::made_a_thunk;
 use super::knowledge::Knowledge;
+use super::space::Scale;
 use super::summary::{Evaluated, Summary};
 use super::uses;
 use crate::ir::*;
@@ -113,7 +114,7 @@ impl<'a> Walker<'a> {
     fn walk(&mut self, escapes: bool) {
         let (function, nothing) = (self.function, Evaluated::default());
         self.receive(escapes);
-        let mut knowledge = Knowledge::new(&self.program.symbols, &nothing, self.symbol, function);
+        let mut knowledge = Knowledge::new(&self.program.symbols, &nothing, Scale::FOR_SPEED, self.symbol, function);
         for (block, data) in &function.blocks {
             knowledge.enter(function, block);
             if block != Block::ENTRY {

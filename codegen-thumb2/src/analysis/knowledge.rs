@@ -4,6 +4,7 @@
 //! join, what holds on every way in is known. At the head of a loop, what nothing in the loop can end is.
 
 use super::facts::{Content, Era, Facts, Relation, Source, made_a_thunk};
+use super::space::Scale;
 use super::summary::Evaluated;
 use super::{contents, uses};
 use crate::ir::*;
@@ -35,6 +36,7 @@ struct Immutable {
 pub struct Knowledge<'a> {
     symbols: &'a Symbols,
     evaluated: &'a Evaluated,
+    scale: Scale,
     symbol: Symbol,
     pub flow: Flow,
     /// Those yet to be entered, the next last.
@@ -51,13 +53,20 @@ pub struct Knowledge<'a> {
 }
 
 impl<'a> Knowledge<'a> {
-    pub fn new(symbols: &'a Symbols, evaluated: &'a Evaluated, symbol: Symbol, function: &Function) -> Self {
+    pub fn new(
+        symbols: &'a Symbols,
+        evaluated: &'a Evaluated,
+        scale: Scale,
+        symbol: Symbol,
+        function: &Function,
+    ) -> Self {
         let flow = Flow::new(function);
         let mut loops = flow.loops(function);
         loops.reverse();
         Knowledge {
             symbols,
             evaluated,
+            scale,
             symbol,
             flow,
             loops,
@@ -144,6 +153,9 @@ impl<'a> Knowledge<'a> {
 
     fn forget_changed_by(&mut self, function: &Function, inst: &Inst) {
         self.facts.forget_changed_by(function, &self.aliases, inst);
+        if inst.op.runs_code() && !self.scale.has_room_beside_pointer() {
+            self.facts.contents.forget(|content| function.constant(content.value).is_none());
+        }
         if inst.op.is_call() || inst.op.runs_code() {
             self.facts.era = self.new_era();
         }

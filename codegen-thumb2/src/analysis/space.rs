@@ -4,7 +4,7 @@
 //! a thunk has a *weight*: its words, but more for a pointer. A pass may hold other values in place of a pointer if they
 //! weigh no more. However often that happens, the weight stays within what the ABC's values have.
 //!
-//! For speed a pointer weighs two words, and the register allocator may waste only what each pointer leaves of that. For
+//! For speed a pointer weighs two words, and the register allocator may waste only what is sure to be left of that. For
 //! size it weighs one, since the routines that evaluate a node need all the room.
 //!
 //! And no frame may wait with the field of a selector, which the collector would let go of if the selector were in the
@@ -26,6 +26,11 @@ pub struct Scale {
 impl Scale {
     pub const FOR_SPEED: Scale = Scale { pointer: MOST_GROWTH };
     pub const FOR_SIZE: Scale = Scale { pointer: 1 };
+
+    /// Whether a frame may hold a word of a node as well as the pointer.
+    pub fn has_room_beside_pointer(self) -> bool {
+        self.pointer > Type::Node.words()
+    }
 
     /// A constant takes no room in a frame.
     pub fn weight(self, function: &Function, value: Value) -> u32 {

@@ -147,10 +147,11 @@ impl Emitter<'_> {
 
     /// An evaluation routine pushes all the registers that it keeps. So the values move to those of the largest routine
     /// with which the frame is at most twice what it needs, or recursion would multiply the stack.
-    fn gather_for_evaluation(&mut self) {
+    fn gather_for_evaluation(&mut self, thunk: Value) {
         let (state, sets) = (self.allocator.state(), runtime::KEPT_BY_EVALUATIONS.map(Registers::of_core));
         let (count, depth) = (state.occupied().len(), state.stack.len());
-        let most_words = MOST_GROWTH as usize * (state.stack.filled() + count - 1);
+        let places_of_thunk = 1 + usize::from(self.allocator.slot(thunk).is_some());
+        let most_words = MOST_GROWTH as usize * (state.stack.filled() + count - places_of_thunk);
         let mut fitting = sets.into_iter().filter(|set| set.len() >= count);
         let affordable = fitting.clone().rfind(|set| depth + set.len() < most_words);
         let target = if count == 1 { Some(Register::R0.into()) } else { affordable.or(fitting.next()) };
@@ -170,7 +171,7 @@ impl Emitter<'_> {
         self.allocator.drop_constants();
         self.allocator.drop_saved(node);
         if self.allocator.state().value_in(node) == Some(thunk) {
-            self.gather_for_evaluation();
+            self.gather_for_evaluation(thunk);
             node = self.allocator.state().register_of(thunk).expect("it has only moved");
         }
         let needed = self.allocator.state().occupied() | node;

@@ -29,7 +29,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn knowledge(self, function: &Function) -> Knowledge<'a> {
-        Knowledge::new(self.symbols, &self.survey.evaluated, self.symbol, function)
+        Knowledge::new(self.symbols, &self.survey.evaluated, self.scale(), self.symbol, function)
     }
 }
 

@@ -17,15 +17,22 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// The registers that are left for what the loop computes on the way.
 const TEMPORARIES: usize = 2;
 
-pub fn hoist(symbols: &Symbols, cpu: Cpu, function: &mut Function) {
+pub fn hoist(symbols: &Symbols, cpu: Cpu, symbol: Symbol, function: &mut Function) {
     let loops = inner_loops(function);
     if loops.is_empty() {
         return;
     }
     let aliases = Aliases::new(function);
+    // A recursive function may have spent them on an accumulator.
+    let is_recursive = function.blocks.values().flat_map(BlockData::calls).any(|call| call.callee == symbol);
+    let spare_words = if is_recursive { 0 } else { space::SPARE_WORDS };
     for the_loop in &loops {
-        let mut hoister =
-            Hoister { room: Room::in_loop(function, the_loop), hoisted: FxHashMap::default(), the_loop, function };
+        let mut hoister = Hoister {
+            room: Room::in_loop(function, the_loop, spare_words),
+            hoisted: FxHashMap::default(),
+            the_loop,
+            function,
+        };
         hoister.hoist_computations(&aliases);
         if !the_loop.may_collect(hoister.function) {
             hoister.hoist_array_bases();
@@ -42,7 +49,7 @@ struct Room {
 }
 
 impl Room {
-    fn in_loop(function: &Function, the_loop: &InnerLoop) -> Room {
+    fn in_loop(function: &Function, the_loop: &InnerLoop, spare_words: u32) -> Room {
         let uses = the_loop.body.blocks.iter().flat_map(|&block| function[block].uses());
         let invariants = uses.filter(|&value| the_loop.is_invariant(value) && function.constant(value).is_none());
         let held: FxHashSet<_> = invariants.chain(function[the_loop.body.header].params.iter().copied()).collect();
@@ -52,7 +59,7 @@ impl Room {
         Room {
             core_registers: core.saturating_sub(held.len() - reals + TEMPORARIES),
             real_registers: usize::from(REAL_REGISTERS / 2).saturating_sub(reals),
-            frame_words: if the_loop.runs_code(function) { space::SPARE_WORDS } else { u32::MAX },
+            frame_words: if the_loop.runs_code(function) { spare_words } else { u32::MAX },
         }
     }
 

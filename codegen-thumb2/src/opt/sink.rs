@@ -1,6 +1,6 @@
 //! Moves loads and computations down into the one branch that uses them, and a counter's step to the end of its block.
 //!
-//! Nothing passes a call or evaluation, so no frame waits with the operands. A load passes no write that may alias, so
+//! Nothing passes a safepoint, so no frame waits with the operands. A load passes no write that may alias, so
 //! it finds the same, even if a heap check comes to stand at the start of its new block.
 
 use crate::ir::*;

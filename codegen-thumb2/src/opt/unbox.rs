@@ -4,12 +4,13 @@
 //! is a box, which never changes, so that a second one is as good. It is built later only as far as [`Scale::may_delay`]
 //! allows: not past the taking of an address, nor past other code if its fields are heavy.
 //!
-//! A second box takes room if it is kept. So a shared one, which a static one is, is only rebuilt for a block that
-//! just opens it.
+//! A second box takes room if it is kept. So a shared one, which a static one is, is only taken apart for a block that
+//! just opens it, and is rebuilt right before each use. In between, its field waits in its place.
 
 use crate::analysis::space::Scale;
 use crate::analysis::{contents, uses};
 use crate::ir::*;
+use rustc_hash::FxHashMap;
 
 /// The most fields that replace one parameter.
 const MOST_FIELDS: usize = 8;
@@ -19,6 +20,7 @@ struct Built {
     form: Form,
     header: Value,
     fields: Values,
+    is_shared: bool,
 }
 
 /// Returns whether it changed anything.
@@ -35,13 +37,14 @@ pub fn unbox_parameters(symbols: &Symbols, scale: Scale, function: &mut Function
     // An exit that evaluates a node returns it too.
     for (node, role) in function.blocks.values().flat_map(|block| block.exit.operands()) {
         opened[node] |= opens(role);
-        escapes[node] |= role != Role::Plain;
+        escapes[node] = true;
     }
     if !function.blocks.values().skip(1).flat_map(|block| &block.params).any(|&param| opened[param]) {
         return false;
     }
     let finder = Finder { symbols, scale, uses: function.use_counts(), overwritten: uses::overwritten(function) };
     let (predecessors, mut changed) = (function.predecessors(), false);
+    let mut shared_boxes = FxHashMap::default();
     for block in function.blocks.keys().skip(1) {
         for index in (0..function[block].params.len()).rev() {
             let param = function[block].params[index];
@@ -51,12 +54,36 @@ pub fn unbox_parameters(symbols: &Symbols, scale: Scale, function: &mut Function
             let built =
                 predecessors[block].iter().map(|&from| finder.built_for_jump(function, from, index, escapes[param]));
             if let Some(built) = built.collect::<Option<Vec<_>>>().filter(|built| are_alike(function, built)) {
-                replace(function, block, &predecessors[block], index, &built);
+                let allocation = replace(function, block, &predecessors[block], index, &built);
+                match built.iter().any(|built| built.is_shared) {
+                    true => _ = shared_boxes.insert(param, allocation),
+                    false => function[block].insts.insert(0, allocation),
+                }
                 changed = true;
             }
         }
     }
+    if !shared_boxes.is_empty() {
+        rebuild_at_uses(function, &shared_boxes);
+    }
     changed
+}
+
+/// `boxes` has the instruction that builds each. Only instructions use them.
+fn rebuild_at_uses(function: &mut Function, boxes: &FxHashMap<Value, Inst>) {
+    for block in function.blocks.keys() {
+        let insts = std::mem::take(&mut function[block].insts);
+        let mut code = Builder::new(function, block);
+        for mut inst in insts {
+            code.origin = inst.origin;
+            for arg in &mut inst.args {
+                if let Some(allocation) = boxes.get(arg) {
+                    *arg = code.value(allocation.op, &allocation.args, Type::Node);
+                }
+            }
+            code.push(inst);
+        }
+    }
 }
 
 struct Finder<'a> {
@@ -75,7 +102,8 @@ impl Finder<'_> {
         {
             let contents = contents::of_constant(self.symbols, constant, function)?;
             let (&header, fields) = contents.split_first()?;
-            return Some(Built { form: Form::Inline, header, fields: Values::from_slice(fields) });
+            let built = Built { form: Form::Inline, header, fields: Values::from_slice(fields), is_shared: true };
+            return self.scale.are_light_to_pass(function, fields).then_some(built);
         }
         let insts = &function[from].insts;
         let position = insts.iter().rposition(|inst| inst.results.contains(&arg))?;
@@ -85,9 +113,16 @@ impl Finder<'_> {
         let is_lasting_box = contents::box_of(self.symbols, function, header).is_some()
             && !self.overwritten[arg]
             && !escapes
+            && self.scale.are_light_to_pass(function, fields)
             && !passed.iter().any(|inst| inst.op.runs_code());
-        let may_move = (self.uses[arg] == 1 || is_lasting_box) && self.scale.may_delay(function, form, fields, passed);
-        (fields.len() <= MOST_FIELDS && may_move).then(|| Built { form, header, fields: Values::from_slice(fields) })
+        let is_shared = self.uses[arg] > 1;
+        let may_move = (!is_shared || is_lasting_box) && self.scale.may_delay(function, form, fields, passed);
+        (fields.len() <= MOST_FIELDS && may_move).then(|| Built {
+            form,
+            header,
+            fields: Values::from_slice(fields),
+            is_shared,
+        })
     }
 }
 
@@ -97,7 +132,8 @@ fn are_alike(function: &Function, built: &[Built]) -> bool {
     built.iter().all(|other| is_like(&built[0], other))
 }
 
-fn replace(function: &mut Function, block: Block, predecessors: &[Block], index: usize, built: &[Built]) {
+/// Returns the instruction that builds the node from the block's new parameters.
+fn replace(function: &mut Function, block: Block, predecessors: &[Block], index: usize, built: &[Built]) -> Inst {
     for (&from, node) in predecessors.iter().zip(built) {
         function[from].exit.args.remove(index);
         function[from].exit.args.extend_from_slice(&node.fields);
@@ -107,5 +143,5 @@ fn replace(function: &mut Function, block: Block, predecessors: &[Block], index:
     let data = &mut function[block];
     let node = data.params.remove(index);
     data.params.extend_from_slice(&fields);
-    data.insts.insert(0, Inst::new(Op::Allocate(model.form), &[&[model.header], &fields[..]].concat(), &[node]));
+    Inst::new(Op::Allocate(model.form), &[&[model.header], &fields[..]].concat(), &[node])
 }

@@ -66,7 +66,9 @@ pub const ON_IR: &[Step] = &[
         optional("switch", OPTIMISING, |_, function| opt::build_switches(function)),
         optional("common", WHOLE_PROGRAM, |_, function| opt::share_common_starts(function)),
         optional("distances", OPTIMISING, |context, function| opt::compare_distances(context.symbols, function)),
-        optional("hoist", SPEED, |context, function| opt::hoist(context.symbols, context.options.cpu, function)),
+        optional("hoist", SPEED, |context, function| {
+            opt::hoist(context.symbols, context.options.cpu, context.symbol, function)
+        }),
         required("heap-checks", |context, function| lower::check_heap(function, context.options.stress)),
         required("expand", |_, function| lower::expand(function)),
         required("soft-float", |context, function| lower::split_reals(context.symbols, context.options.cpu, function)),

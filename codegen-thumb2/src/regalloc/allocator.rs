@@ -4,7 +4,7 @@
 //! may reuse the registers of operands that die. A result asked for before the release overlaps no operand.
 
 use super::liveness::{Future, Hint, Liveness, NO_CALL, Scan};
-use super::{Location, Register, Registers, State};
+use super::{Location, Register, Registers, State, packing};
 use crate::abi::registers;
 use crate::analysis::rarity::rarities;
 use crate::ir::*;
@@ -45,6 +45,7 @@ pub struct Allocator<'a> {
     pub liveness: &'a Liveness,
     /// All 0, but at `-O2`.
     pub rarities: BlockMap<u32>,
+    pub(super) is_loaded: ValueMap<bool>,
     pub(super) state: State,
     /// The code of the current block, in which moves and spills take their turns with the emitter's instructions.
     pub code: Buffer,
@@ -89,6 +90,7 @@ impl<'a> Allocator<'a> {
             } else {
                 BlockMap::new()
             },
+            is_loaded: packing::loaded_values(function),
             state: State::default(),
             code: Buffer::default(),
             scan,

@@ -1,11 +1,14 @@
 //! Keeps a frame that is about to wait within twice what its ABC needs. Recursion may stack any number of such frames.
 //!
 //! Its *waste* is its gaps, second copies of values, and what an evaluation pushes idly. Its *slack* is the room for that
-//! which [`crate::analysis::space`] leaves: a word for each pointer and for the return address, or at `-Os` for each word.
+//! which [`crate::analysis::space`] leaves: at `-Os`, a word for each word.
+//!
+//! At the other levels it is a word for each pointer, less one for each word from memory, which a pass may have kept
+//! beside its node. There an evaluation also keeps its node, for which the frame of that node's code leaves a word.
 
 use super::{Allocator, Register, Registers};
 use crate::abi::runtime::KEPT_BY_EVALUATIONS;
-use crate::ir::{Type, Value};
+use crate::ir::{Function, Type, Value, ValueMap};
 
 /// So many empty slots may stay in a frame while it waits, if it has the slack.
 pub const MOST_WASTED: usize = 3;
@@ -20,8 +23,15 @@ impl Allocator<'_> {
     /// Keeps the waste within the slack while a node is evaluated. All that is in registers may be pushed then.
     pub fn close_gaps(&mut self, evaluated: &[Value]) {
         let pushed = self.unsaved(|_, value| !evaluated.contains(&value));
-        let idle = if self.target.favours_size() { idle_in_routine((pushed - Register::LR).len()) } else { 1 };
-        let Some((values, slack)) = self.waiting_values(pushed, |_| true) else { return };
+        let Some((mut values, slack)) = self.waiting_values(pushed, |value| !evaluated.contains(&value)) else {
+            return;
+        };
+        let saved_nodes: Vec<_> = evaluated.iter().copied().filter(|&node| self.slot(node).is_some()).collect();
+        let idle = match self.target.favours_size() {
+            true => saved_nodes.len() + idle_in_routine((pushed - Register::LR).len()),
+            false => 0,
+        };
+        values.extend(saved_nodes);
         let words = self.function.words(&values) as usize;
         let (gaps, slack) = (self.state.stack.len() - words, slack.saturating_sub(idle));
         let is_copy = |&(_, value): &(Register, Value)| self.slot(value).is_some() && !evaluated.contains(&value);
@@ -55,12 +65,24 @@ impl Allocator<'_> {
         let mut values: Vec<_> = stacked.map(|(_, value)| value).filter(|&value| waits(value)).collect();
         values.reverse();
         let held = values.iter().copied().chain(pushed.iter().filter_map(|register| self.state.value_in(register)));
-        let types = held.map(|value| self.function.ty(value));
-        let (words, pointers) = types.fold((0, 0), |(words, pointers), ty| {
-            (words + ty.words() as usize, pointers + usize::from(ty == Type::Node))
-        });
-        Some((values, if self.target.favours_size() || words > LARGEST_TIGHT { words } else { pointers + 1 }))
+        let (mut words, mut pointers, mut loaded_words) = (0, 0usize, 0);
+        for value in held {
+            let ty = self.function.ty(value);
+            words += ty.words() as usize;
+            pointers += usize::from(ty == Type::Node);
+            loaded_words += usize::from(ty == Type::Word && self.is_loaded[value]);
+        }
+        let unspent = pointers.saturating_sub(loaded_words);
+        Some((values, if self.target.favours_size() || words > LARGEST_TIGHT { words } else { unspent }))
     }
+}
+
+/// The values that come from memory.
+pub fn loaded_values(function: &Function) -> ValueMap<bool> {
+    let mut is_loaded = function.value_map(false);
+    let loads = function.insts().filter(|inst| !inst.op.is_pure() && !inst.op.is_call());
+    loads.flat_map(|load| &load.results).for_each(|&result| is_loaded[result] = true);
+    is_loaded
 }
 
 /// In a frame with so many words of values.

@@ -114,6 +114,18 @@ impl Simplifier<'_> {
         Some(self.value(Op::Real(op), &[real, other], Type::Real))
     }
 
+    /// Splits a Real again where its halves are used after a wait, so that the frame holds it only as a whole.
+    pub(super) fn renew_halves(&mut self, args: &mut [Value]) {
+        for arg in args {
+            if let Some(Definition { op: half @ Op::Real(RealOp::Low | RealOp::High), left: real, .. }) =
+                self.known.definition(*arg)
+                && self.known.recent_definition(*arg).is_none()
+            {
+                *arg = self.value(half, &[real], Type::Word);
+            }
+        }
+    }
+
     /// The Real whose halves these are, unless a frame might then wait with both it and them.
     pub(super) fn whole_real(&self, low: Value, high: Value) -> Option<Value> {
         let (low, high) = (self.known.recent_definition(low)?, self.known.recent_definition(high)?);

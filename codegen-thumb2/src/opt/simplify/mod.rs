@@ -97,10 +97,12 @@ impl Simplifier<'_> {
         for mut inst in insts {
             self.replacements.apply(&mut inst.args);
             self.code.origin = inst.origin;
+            self.renew_halves(&mut inst.args);
             self.inst(inst);
         }
         self.replacements.apply(&mut exit.args);
         self.code.origin = exit.origin;
+        self.renew_halves(&mut exit.args);
         let exit = self.exit(exit);
         self.code.finish(exit);
         self.known.leave(block);

@@ -101,13 +101,15 @@ impl Plan {
     fn rebuilt(&self, function: &Function, mut uses: ValueMap<u32>, rebuilding: &Rebuilding) -> Arguments {
         let Some(key) = &self.key else { return 0 };
         for (site, copy) in &self.sites {
-            let is_built_there = |index| rebuilding[*copy] & argument(index) != 0;
-            site.taken.iter().filter(|taken| is_built_there(taken.index)).for_each(|taken| uses[taken.node] += 1);
+            let is_built_there = |taken: &&Taken| taken.is_heavy || rebuilding[*copy] & argument(taken.index) != 0;
+            site.taken.iter().filter(is_built_there).for_each(|taken| uses[taken.node] += 1);
         }
         let (parts, cold, mut rebuilt) = (parts_of_arguments(function, key), function.cold_blocks(), 0);
         for inst in function.blocks.iter().filter(|&(block, _)| !cold[block]).flat_map(|(_, data)| &data.insts) {
-            if let View::Allocate { header, fields, .. } = inst.view()
-                && let Some(header) = function.constant(header).filter(|_| uses[inst.result()] > 0)
+            if let View::Allocate { header, fields, .. } | View::Fill { header, fields, .. } = inst.view()
+                && inst.allocated_words(function) > 0
+                && inst.results.iter().all(|&node| uses[node] > 0)
+                && let Some(header) = function.constant(header)
             {
                 let alike = key.patterns.iter().enumerate().filter(|(_, pattern)| pattern.builds(header));
                 let alike = alike.fold(0, |set, (index, _)| set | argument(index));

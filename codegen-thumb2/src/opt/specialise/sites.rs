@@ -33,6 +33,8 @@ pub struct Taken {
     /// Of the argument or field that it is, or is in.
     pub index: usize,
     pub how: Taking,
+    /// Whether its parts weigh more than a pointer, so that each frame or thunk with them has as good as a node of its own.
+    pub is_heavy: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -183,8 +185,9 @@ impl Matcher<'_> {
         let (passed, taken) = (self.passed.len(), self.taken.len());
         let pattern = self.pattern(value, demand, DEEPEST, true);
         let parts = &self.passed[passed..];
-        if parts.len() <= self.most_parts && (self.moves(value) || SCALE.are_light_to_pass(self.finder.function, parts))
-        {
+        let is_heavy = !SCALE.are_light_to_pass(self.finder.function, parts);
+        if parts.len() <= self.most_parts && (!is_heavy || self.moves(value)) {
+            self.taken[taken..].iter_mut().for_each(|taken| taken.is_heavy = is_heavy);
             return pattern;
         }
         self.passed.truncate(passed);
@@ -199,7 +202,7 @@ impl Matcher<'_> {
         let (form, contents) = match (function.constant(value), definitions[value].map(Inst::view)) {
             (Some(constant @ Constant::Node(..)), _) if demand.applied => return Pattern::Constant(constant),
             (Some(constant @ Constant::Boxed(..)), _) if demand.opened && !demand.escapes => {
-                self.taken.push(Taken { node: value, index: self.index, how: Taking::Shared });
+                self.taken.push(Taken { node: value, index: self.index, how: Taking::Shared, is_heavy: false });
                 (Form::Inline, &boxes[&constant][..])
             }
             (_, Some(View::Allocate { form, header, fields, contents }))
@@ -210,7 +213,7 @@ impl Matcher<'_> {
                     true => Taking::Shared,
                     false => Taking::SharedIfGone,
                 };
-                self.taken.push(Taken { node: value, index: self.index, how });
+                self.taken.push(Taken { node: value, index: self.index, how, is_heavy: false });
                 (form, contents)
             }
             _ => return self.unknown(value),
