@@ -18,7 +18,8 @@ fn host_output(aborted: &str) -> String {
     format!(
         "too little: 1\n(Clean has no memory) 0\nenough: 0\n21000\nabcabc\nkept: 1\n2: 6 -8, 2, 4: 4 1\n12\n\
          (stack overflow at ) 0\n(division by zero) 0\n(the heap is full at ) 0\n16\n{five}{five}36\n\
-         21055\n(division by zero) 0\n(Clean is running already) 0\n21000\n"
+         21055\n(division by zero) 0 in C, (division by zero) (division by zero) 0\n\
+         (Clean is running already) 0\n21000\n"
     )
 }
 
@@ -109,7 +110,7 @@ fn a_fresh_start_forgets_everything_and_the_runtime_lets_no_call_in() {
             .execute("host")
             .assert()
             .success()
-            .stdout(format!("{EVERYWHERE}8000\n0\n(division by zero) 0\n1\n30\n"));
+            .stdout(format!("{EVERYWHERE}8000\n0\n(division by zero) 0\n1\n11\n12\n13\n30\n"));
     }
     sandbox.build_library(LIFETIMES, "--cpu cortex-m3");
     // There the long string waits on the stack, which it does not fit.

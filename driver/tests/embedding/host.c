@@ -12,7 +12,13 @@ static char memory[24 * 1024];
 /* Up to its first number or advice, which differ between targets. */
 void clean_failed(const char *message) { printf("(%.*s) ", (int)strcspn(message, "0123456789;,"), message); }
 
-int host_callback(int n) { return n < 0 ? quotient(1, 0) : total(n); }
+/* After a failure it goes on, and its further calls fail too. */
+int host_callback(int n)
+{
+    if (n < 0)
+        printf("%d in C, ", quotient(1, 0));
+    return total(n);
+}
 
 static void strings_and_arrays(void)
 {

@@ -44,6 +44,12 @@ static void files_and_restarts(void)
 {
     printf("%d\n", logging(0));
     printf("%d\n", logging(5));
+    for (int number = 11; number <= 13; number++) {
+        FILE *file = fopen("setting", "w");
+        fprintf(file, "%d\n", number);
+        fclose(file);
+        printf("%d\n", setting(0));
+    }
     int total = 0;
     for (int turn = 0; turn < RESTARTS; turn++)
         if (!clean_init(memory, sizeof memory) && !clean_init(NULL, 0))

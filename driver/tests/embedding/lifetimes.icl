@@ -5,6 +5,7 @@ import Base
 
 foreign export normalising
 foreign export logging
+foreign export setting
 foreign export ticket
 foreign export copied
 foreign export inside
@@ -35,6 +36,27 @@ logging n
 	#! file = fwrites "quotient: " file
 	# (closed, _) = fclose (fwritei (100 / n) file) world
 	= if closed 1 -1
+
+// Reads a number from a shared file, which stays open.
+setting :: !Int -> Int
+setting mode
+	# (_, file) = open "setting" mode
+	# (_, number, _) = read file
+	= number
+where
+	open :: !String !Int -> (!Bool, !File)
+	open _ _ = code {
+		.d 1 1 i
+		jsr openSF
+		.o 0 3 b f
+	}
+
+	read :: !File -> (!Bool, !Int, !File)
+	read _ = code {
+		.d 0 2 f
+		jsr readSFI
+		.o 0 4 b i f
+	}
 
 newWorld :: !Int -> *World
 newWorld _ = code {

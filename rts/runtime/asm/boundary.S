@@ -81,6 +81,17 @@ end_routine clean_callback
 #endif
 .endm
 
+/* A library's Clean cannot go on after a call from C has failed. Changes SCRATCH and the flags. */
+.macro abandon_after_failure
+#ifdef LIBRARY
+        ldr     SCRATCH, =clean_has_failed
+        ldrb    SCRATCH, [SCRATCH]
+        cmp     SCRATCH, #0
+        it      ne
+        bne.w   clean_abandon_call
+#endif
+.endm
+
 /* See CALL_C and CALL_RUNTIME. They push nothing, since C's stack arguments are in place. */
 .macro call_from_clean name, may_call_back
 routine \name
@@ -91,6 +102,9 @@ routine \name
         accept_callback \may_call_back
         blx     r4
         accept_callback 0
+        .if \may_call_back
+        abandon_after_failure
+        .endif
         ldm     machine, {HEAP, HEAP_LIMIT, EXTRA, lr}
         .cfi_restore lr
         bx      lr

@@ -1,9 +1,10 @@
 /* Every way from the host into Clean, and back after a failure. This file stands in for main.c and exit.c.
  *
  * One thread at a time has Clean. It may enter again only while Clean waits for it in a `ccall` with a G, since only
- * then is clean_machine valid. A failure gives up all its calls, and empties the heap: thunks that were under
- * evaluation have lost their arguments. Only CAFs and open files live from one call to the next. The CAFs are then
- * forgotten, and so nothing can reach the files, which are closed.
+ * then is clean_machine valid. A failure gives up its innermost call at once, and each outer one when the C in between
+ * returns, so no frame of the host's is skipped. Then the heap is emptied: thunks that were under evaluation have lost
+ * their arguments. Only CAFs and open files live from one call to the next. The CAFs are then forgotten, and so nothing
+ * can reach the files, which are closed.
  */
 #include "gate.h"
 #include "exit.h"
@@ -28,6 +29,9 @@ Word *clean_stack_limit;
 /* Not 0 while Clean waits in a `ccall` with a G. clean_call_c sets it. */
 Word clean_accepts_callback;
 
+/* From a failure until its outermost call ends. clean_call_c tests it. */
+bool clean_has_failed;
+
 static Layout layout;
 static bool is_open;
 
@@ -48,7 +52,8 @@ static void append(const char *bytes, Word count)
 
 static _Noreturn void abandon(void)
 {
-    outcome->has_failed = true;
+    outcome->text[outcome->length] = '\0';
+    clean_has_failed = true;
     clean_abandon_call();
 }
 
@@ -111,13 +116,13 @@ static void run(void (*action)(const void *), const void *argument, Outcome *res
     outcome = result;
     *layout.stack.start = CANARY;
     clean_host_call(action, argument, layout.stack.end);
+    result->has_failed = clean_has_failed;
+    clean_has_failed = false;
     if (*layout.stack.start != CANARY) {
         static const char OVERRUN[] = "stack overflow in C or in an interrupt handler; -s sets a larger stack";
         result->has_failed = true;
-        result->length = 0;
-        append(OVERRUN, sizeof OVERRUN - 1);
+        memcpy(result->text, OVERRUN, sizeof OVERRUN);
     }
-    result->text[result->length] = '\0';
     if (result->has_failed && is_open)
         clean_host_call(reset, NULL, layout.stack.end);
 }
@@ -177,14 +182,23 @@ static void tell_host(const char *message)
     clean_failed(message);
 }
 
+/* As `pass`, for C that Clean waits for. */
+static bool pass_again(void (*action)(const void *), const void *argument)
+{
+    if (!clean_has_failed)
+        clean_call_on_stack(action, argument, NULL);
+    bool has_failed = clean_has_failed;
+    if (has_failed)
+        tell_host(outcome->text);
+    __atomic_store_n(&clean_accepts_callback, 1, __ATOMIC_RELEASE);
+    return !has_failed;
+}
+
 /* Gives false after a failure, of which the host has then heard. */
 static bool pass(void (*action)(const void *), const void *argument)
 {
-    if (clean_host_has_lock() && __atomic_exchange_n(&clean_accepts_callback, 0, __ATOMIC_ACQUIRE)) {
-        action(argument);
-        __atomic_store_n(&clean_accepts_callback, 1, __ATOMIC_RELEASE);
-        return true;
-    }
+    if (clean_host_has_lock() && __atomic_exchange_n(&clean_accepts_callback, 0, __ATOMIC_ACQUIRE))
+        return pass_again(action, argument);
     if (!clean_host_lock()) {
         tell_host(BUSY);
         return false;

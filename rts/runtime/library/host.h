@@ -43,8 +43,8 @@ _Noreturn void clean_host_give_up(const char *message);
 
 /* stack.S */
 
-/* Calls `action` with sp at `top`. One such call runs at a time. */
+/* Calls `action` with sp at `top`, or for null on the stack in use. Such calls nest. */
 void clean_call_on_stack(void (*action)(const void *), const void *argument, Word *top);
 
-/* Makes that call return at once. */
+/* Makes the innermost of them return at once. */
 _Noreturn void clean_abandon_call(void);

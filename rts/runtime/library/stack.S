@@ -14,11 +14,16 @@ routine clean_call_on_stack
         vpush   {d8-d15}
         .cfi_adjust_cfa_offset 8 * REAL_BYTES
 #endif
+        ldr     r3, =host_stack
+        ldr     r4, [r3]
+        push    {r4}                            @ that of the call around this one
+        .cfi_adjust_cfa_offset WORD
         mov     r4, sp
         .cfi_def_cfa_register r4
-        ldr     r3, =host_stack
         str     r4, [r3]
-        mov     sp, r2
+        cbnz    r2, 1f
+        bic     r2, r4, #REAL_BYTES - 1
+1:      mov     sp, r2
         mov     r3, r0
         mov     r0, r1
         blx     r3
@@ -26,6 +31,8 @@ entry clean_abandon_call
         ldr     r3, =host_stack
         ldr     r4, [r3]
         mov     sp, r4
+        pop     {r4}
+        str     r4, [r3]
 #ifdef __ARM_FP
         vpop    {d8-d15}
 #endif
