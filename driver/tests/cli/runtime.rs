@@ -130,6 +130,22 @@ fn a_failed_write_to_standard_output_is_reported() {
     }
 }
 
+/// Without NEON, the C library's memcpy is what goes deepest.
+#[test]
+fn a_stack_overflow_flushes_only_what_was_written() {
+    const LINE: &str = "the quick brown fox jumps over the lazy dog, and then it does all of that again;";
+    let write = format!("\tbuildAC \"{LINE}\"\n.d 1 2 f\n\tjsr writeFS\n.o 0 2 f\n");
+    let descend = ".d 0 2 f\n\tjsr descend\n.o 0 2 f\n";
+    let code = format!(".d 0 0\n\tjsr stdioF\n.o 0 2 f\n{descend}\tpop_b 1");
+    let main = crate::samples::main_with("", ".implab stdioF writeFS\n", &code);
+    let sandbox =
+        Sandbox::with("main.abc", format!("{main}.o 0 2 f\ndescend\n{write}{descend}{write}.d 0 2 f\n\trtn\n"));
+    sandbox.tool("build main.abc -O1").assert().success();
+    let done = sandbox.execute("main").env("QEMU_CPU", "cortex-a15,neon=off").args(["-s", "4k"]).assert().code(1);
+    let written = str::from_utf8(&done.get_output().stdout).unwrap();
+    assert!(written.starts_with(LINE) && written.replace(LINE, "").is_empty(), "{written}");
+}
+
 #[test]
 fn a_reader_that_leaves_does_not_kill_the_program_with_a_signal() {
     let done = in_shell(&built(OWN, "endless"), "{ \"$@\"; echo \"status $?\" >&2; } | head -c 6").assert();

@@ -88,6 +88,10 @@ Handle clean_open_file(const Text *name, Word mode, int is_shared)
         clean_misuse_file("share, other than for reading,", (Handle)file);
     if (same && !(is_shared && same->is_shared && same->mode == mode))
         clean_misuse_file("open a second time", (Handle)file);
+    if (same) { /* what it has read ahead may be out of date */
+        clean_stream_flush(same->stream);
+        clean_stream_seek(same->stream, 0, FROM_START);
+    }
     if (same || !is_name || !open_stream(file, mode)) {
         close_file(file);
         return same ? (Handle)same : NOT_OPEN;
@@ -124,6 +128,8 @@ int clean_flush_file(Handle file)
 {
     if (file == CONSOLE && !clean_stream_flush(STANDARD_OUTPUT))
         clean_output_failed();
+    if (file == STANDARD_ERROR)
+        return clean_stream_flush(STANDARD_ERRORS);
     return is_file(file) ? clean_stream_flush(file_of(file)->stream) : file != NOT_OPEN;
 }
 

@@ -25,23 +25,26 @@ static __attribute__((noinline)) void write_char_through(char character, Stream 
 
 INLINE void put_char(int character, Stream *stream)
 {
-    char *room = claim_output(stream, 1);
-    if (room)
+    char *room = output_room(stream, 1);
+    if (room) {
         *room = character;
-    else
+        commit_output(stream, room + 1);
+    } else {
         write_char_through(character, stream);
+    }
 }
 
 void clean_put_char(int character, Stream *stream) { put_char(character, stream); }
 
-void clean_put_bytes(const char *bytes, Word count, Stream *stream)
+/* The stack may overflow in memcpy, and what is committed is then flushed. */
+static __attribute__((noinline)) void put_many_bytes(const char *bytes, Word count, Stream *stream, char *room)
 {
-    char *room = claim_output(stream, count);
-    if (!room) {
-        write_through(bytes, count, stream);
-    } else if (count > FEW_BYTES) {
-        memcpy(room, bytes, count);
-    } else if (count >= WORD) { /* the last word may overlap the one before it */
+    commit_output(stream, (char *)memcpy(room, bytes, count) + count);
+}
+
+INLINE void copy_few_bytes(char *room, const char *bytes, Word count)
+{
+    if (count >= WORD) { /* the last word may overlap the one before it */
         for (Word done = 0; done < count - WORD; done += WORD)
             memcpy(room + done, bytes + done, WORD);
         memcpy(room + count - WORD, bytes + count - WORD, WORD);
@@ -52,11 +55,34 @@ void clean_put_bytes(const char *bytes, Word count, Stream *stream)
     }
 }
 
+void clean_put_bytes(const char *bytes, Word count, Stream *stream)
+{
+    char *room = output_room(stream, count);
+    if (!room) {
+        write_through(bytes, count, stream);
+    } else if (count > FEW_BYTES) {
+        put_many_bytes(bytes, count, stream, room);
+    } else {
+        copy_few_bytes(room, bytes, count);
+        commit_output(stream, room + count);
+    }
+}
+
 void clean_put_int(int number, Stream *stream)
 {
     char digits[sizeof "-2147483648"], *end = digits + sizeof digits;
     char *start = clean_format_int(number, end);
     clean_put_bytes(start, end - start, stream);
+}
+
+/* That sign depends on the processor, and on the instructions that were chosen. Going by bits takes no routine. */
+static double without_sign_of_nan(double number)
+{
+    const uint64_t INFINITE = (uint64_t)EXPONENT_MASK << FRACTION_BITS;
+    double magnitude = __builtin_fabs(number);
+    uint64_t bits;
+    memcpy(&bits, &magnitude, sizeof bits);
+    return bits > INFINITE ? magnitude : number;
 }
 
 const Text *clean_real_text(double number)
@@ -66,7 +92,7 @@ const Text *clean_real_text(double number)
         char bytes[REAL_TEXT_BYTES];
     } text;
     char *end = FAVOURS_SPEED && clean_format_real_quickly ? clean_format_real_quickly(text.bytes, number) : NULL;
-    text.length = end ? (Word)(end - text.bytes) : clean_platform_format_real(text.bytes, number);
+    text.length = end ? (Word)(end - text.bytes) : clean_platform_format_real(text.bytes, without_sign_of_nan(number));
     return (const Text *)&text;
 }
 

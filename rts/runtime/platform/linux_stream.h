@@ -17,11 +17,10 @@ INLINE void share_input(Stream *stream) { (void)stream; }
 
 /* A stream that is unbuffered, or buffered by lines, shows no room. Nor does any if another thread may write or flush,
  * since only the C library's functions take its lock. */
-INLINE char *claim_output(Stream *stream, Word count)
+INLINE char *output_room(Stream *stream, Word count)
 {
     char *start = stream->_IO_write_ptr;
-    if (UNLIKELY(stream->_IO_write_end - start <= (ptrdiff_t)count || !__libc_single_threaded))
-        return NULL;
-    stream->_IO_write_ptr = start + count;
-    return start;
+    return UNLIKELY(stream->_IO_write_end - start <= (ptrdiff_t)count || !__libc_single_threaded) ? NULL : start;
 }
+
+INLINE void commit_output(Stream *stream, char *end) { stream->_IO_write_ptr = end; }

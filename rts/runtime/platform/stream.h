@@ -5,7 +5,8 @@
  *   Bytes buffered_input(Stream *)            what has arrived and is not yet consumed, which may be nothing
  *   void consume_input(Stream *, Word count)  drops the first of those bytes
  *   void share_input(Stream *)                lets C read what is left of them
- *   char *claim_output(Stream *, Word count)  room that the caller must fill at once, or else null
+ *   char *output_room(Stream *, Word count)   where so many bytes can be put, or else null
+ *   void commit_output(Stream *, char *end)   counts that room as written, once it is filled up to there
  */
 #pragma once
 

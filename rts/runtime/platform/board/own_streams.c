@@ -14,7 +14,13 @@ static int get(FILE *file)
     return character == EOF ? _FDEV_EOF : character;
 }
 
-static FILE like_stdout = FDEV_SETUP_STREAM(put, get, NULL, _FDEV_SETUP_RW);
+static int flush(FILE *file)
+{
+    (void)file;
+    return fflush(stdout);
+}
+
+static FILE like_stdout = FDEV_SETUP_STREAM(put, get, flush, _FDEV_SETUP_RW);
 
 REPLACEABLE FILE *const stdin = &like_stdout;
 REPLACEABLE FILE *const stderr = &like_stdout;

@@ -6,9 +6,18 @@
 
 Stream clean_standard_streams[3];
 
+/* Under semihosting, picolibc's "r+" makes a file that is missing. */
+static bool exists(const char *name)
+{
+    FILE *file = clean_platform_open(name, "r");
+    return file && !fclose(file);
+}
+
 Stream *clean_stream_open(const char *name, Mode mode)
 {
     static const char STDIO_MODES[MODES][sizeof "r+b"] = {"r", "w", "r+", "rb", "wb", "r+b"};
+    if ((mode == APPEND_TEXT || mode == APPEND_DATA) && !exists(name))
+        return NULL;
     Stream *stream = calloc(1, sizeof *stream);
     if (stream && (stream->file = clean_platform_open(name, STDIO_MODES[mode])))
         return stream;
@@ -68,4 +77,11 @@ bool clean_stream_seek(Stream *stream, int offset, Origin origin)
 
 bool clean_stream_failed(Stream *stream) { return stream->has_lost_output || ferror((FILE *)stream->file); }
 const char *clean_stream_error(void) { return "the host refuses"; }
-void clean_platform_exit(int status) { exit(status); }
+
+/* picolibc's exit flushes no stream that a program defines. */
+void clean_platform_exit(int status)
+{
+    fflush(stdout);
+    fflush(stderr);
+    exit(status);
+}

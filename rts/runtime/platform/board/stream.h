@@ -19,4 +19,5 @@ void clean_stream_put_back(Stream *stream);
 INLINE Bytes buffered_input(Stream *stream) { return (Bytes){&stream->next, &stream->next + stream->has_next}; }
 INLINE void consume_input(Stream *stream, Word count) { stream->has_next &= !count; }
 INLINE void share_input(Stream *stream) { clean_stream_put_back(stream); }
-INLINE char *claim_output(Stream *stream, Word count) { return (void)stream, (void)count, NULL; }
+INLINE char *output_room(Stream *stream, Word count) { return (void)stream, (void)count, NULL; }
+INLINE void commit_output(Stream *stream, char *end) { (void)stream, (void)end; }
