@@ -11,6 +11,7 @@
 //! - **A node may not be filled yet.** In a cyclic `where`, the compiler passes a `create`d node for an evaluated
 //!   one, even into a strict field, if it is filled before anything looks. So that code loads from a node without
 //!   evaluating it says nothing of the node at an earlier point.
+//! - **The source of a `fill_a` may be a thunk**, in a cyclic `where` too. Lifting makes no [`crate::ir::Op::Copy`] of that.
 //! - **A node need not be of its type** until code looks into it. It may have been cast, or fill a new array.
 //! - **The collector may replace a selector by its value**, in all that points at it.
 //! - **Code that cannot be reached may hold contradictions.**

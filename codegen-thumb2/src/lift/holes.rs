@@ -38,9 +38,14 @@ pub fn enlarge(context: Context, function: &mut Function) {
     }
 }
 
+/// Makes a node stand for another, which need not be evaluated or even filled.
+pub fn indirection(context: Context, function: &mut Function, node: Value, target: Value) -> Inst {
+    let code = function.intern(Constant::Address(context.symbols.runtime(runtime::INDIRECTION), 0));
+    Inst::fill(Form::of_thunk(node::INDIRECTION), node, &[code, target])
+}
+
 /// Builds each large thunk apart from the node that was to hold it.
 fn fill_indirectly(context: Context, function: &mut Function) {
-    let indirection = function.intern(Constant::Address(context.symbols.runtime(runtime::INDIRECTION), 0));
     for block in function.blocks.keys() {
         let insts = std::mem::take(&mut function[block].insts);
         let mut code = Builder::new(function, block);
@@ -51,7 +56,8 @@ fn fill_indirectly(context: Context, function: &mut Function) {
                     if code.function.words(fields) >= node::THUNK_WORDS =>
                 {
                     let thunk = code.value(Op::Allocate(Form::Thunk), contents, Type::Node);
-                    code.push(Inst::fill(Form::of_thunk(node::INDIRECTION), node, &[indirection, thunk]));
+                    let fill = indirection(context, code.function, node, thunk);
+                    code.push(fill);
                 }
                 _ => code.push(inst),
             }

@@ -7,6 +7,7 @@ mod arithmetic;
 mod arrays;
 mod check;
 mod control;
+mod copies;
 mod declare;
 mod external;
 mod foreign;

@@ -17,7 +17,7 @@ const BY_LAYOUT: [&str; 2] = ["first_entry", "graph_copy"];
 /// Its files are all in memory, and never full.
 const ON_DEVICES: [&str; 1] = ["full_device"];
 /// These take as long as a benchmark.
-const LONG: [&str; 2] = ["closure_constants", "returned_selector"];
+const LONG: [&str; 3] = ["closure_constants", "returned_selector", "shared_block"];
 /// Every other program but the benchmarks takes fewer.
 const QUICK_STEPS: u64 = 20_000_000;
 /// The oracle prints by recursion, and some results are deep.

@@ -53,8 +53,7 @@ impl Generator<'_> {
                 Some(thunk) => {
                     let others: Vec<_> = members.iter().copied().filter(|other| other.id != member.id).collect();
                     self.push_captured(site, &thunk, &others);
-                    let line = format!("fill{} {}", thunk.thunk_operands(), self.frame.offset(member));
-                    self.frame.apply(line, &thunk.params, &[]);
+                    self.fill_with_thunk(site, &thunk, member);
                 }
                 None => {
                     let constructor = site.pick(self.shapes[member.ty.shape().unwrap()].constructors());
@@ -65,6 +64,20 @@ impl Generator<'_> {
             if members.len() > 1 && site.one_in(2) {
                 self.frame.emit(format!(".keep {} 0", self.frame.offset(member)));
             }
+        }
+    }
+
+    /// For a lazy pattern, the compiler builds the thunk apart and copies it unevaluated.
+    fn fill_with_thunk(&mut self, site: &mut Site, thunk: &Function, member: Variable) {
+        if site.one_in(4) {
+            self.frame.apply(format!("build{}", thunk.thunk_operands()), &thunk.params, &[member.ty]);
+            self.frame.apply(format!("fill_a 0 {}; pop_a 1", self.frame.offset(member)), &[member.ty], &[]);
+        } else {
+            self.frame.apply(
+                format!("fill{} {}", thunk.thunk_operands(), self.frame.offset(member)),
+                &thunk.params,
+                &[],
+            );
         }
     }
 
