@@ -33,7 +33,7 @@ const LONG_PROGRAMS: &str = "\
     thunk_boxed thunk_unboxed unique_reuse waiting_closures waiting_flags box_and_real saved_twice shared_closure \
     idle_registers real_halves real_rounding reloaded_values static_boxes tiny_frames waiting_boxes waiting_gaps \
     waiting_holders waiting_pairs waiting_parts accumulated_frames evaluated_slot kept_sizes picked_boxes \
-    repeated_boxes shared_block shared_constants";
+    repeated_boxes shared_block shared_constants late_push loop_headers kept_headers evicted_node";
 /// What it prints depends on when the first collection comes.
 const TIMES_COLLECTIONS: &str = "finalizers";
 

@@ -127,7 +127,7 @@ impl Walk<'_> {
             self.emitter.tested_against = tested_against(&function[block], position);
             self.emitter.allocator.code.come_from(inst.origin);
             if inst.op.runs_code() && !matches!(inst.op, Op::Call(_)) {
-                self.emitter.allocator.close_gaps(&inst.args);
+                self.emitter.allocator.close_gaps(inst.args[0]);
             }
             self.emitter.inst(inst);
             self.claims.iter_mut().for_each(|claims| claims.note_inst(block, inst, &self.emitter.allocator));

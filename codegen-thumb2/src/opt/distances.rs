@@ -1,7 +1,8 @@
 //! Compares a header with several descriptors by one subtraction, after which each is a small number.
 //!
 //! Equality is the same of the differences. So is the order, with a sign, as only descriptors of one type are ordered,
-//! and those lie together. The difference takes the place of the header, or one word beside it in a loop.
+//! and those lie together. The difference takes the place of the header. A loop could need the header again, so in a
+//! function with one, only a header that is made in the block of its first comparison is replaced.
 
 use crate::ir::*;
 use smallvec::SmallVec;
@@ -31,11 +32,16 @@ pub fn compare_distances(symbols: &Symbols, function: &mut Function) {
         return;
     }
     let (flow, uses) = (Flow::new(function), function.use_counts());
+    let (has_loops, is_made_in) = (function.has_loops(), |block: &BlockData, value| {
+        block.params.iter().chain(block.insts.iter().flat_map(|inst| &inst.results)).any(|&made| made == value)
+    });
     for (header, cases) in
         cases.iter().filter(|&(header, cases)| cases.len() > 1 && cases.len() == uses[header] as usize)
     {
         let module = |case: &Case| symbols[case.descriptor].origin.map(|origin| origin.module);
-        if cases.iter().all(|case| flow.dominates(cases[0].block, case.block) && module(case) == module(&cases[0])) {
+        if (!has_loops || is_made_in(&function[cases[0].block], header))
+            && cases.iter().all(|case| flow.dominates(cases[0].block, case.block) && module(case) == module(&cases[0]))
+        {
             subtract_lowest(function, header, cases);
         }
     }

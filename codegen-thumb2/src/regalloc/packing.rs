@@ -4,11 +4,11 @@
 //! which [`crate::analysis::space`] leaves: at `-Os`, a word for each word.
 //!
 //! At the other levels it is a word for each pointer, less one for each word from memory, which a pass may have kept
-//! beside its node. There an evaluation also keeps its node, for which the frame of that node's code leaves a word.
+//! beside its node. There an evaluation also pushes its node, which takes the spare word of the next return address.
 
 use super::{Allocator, Register, Registers};
 use crate::abi::runtime::KEPT_BY_EVALUATIONS;
-use crate::ir::{Function, Type, Value, ValueMap};
+use crate::ir::{ExitView, Function, Type, Value, ValueMap, View};
 
 /// So many empty slots may stay in a frame while it waits, if it has the slack.
 pub const MOST_WASTED: usize = 3;
@@ -21,20 +21,22 @@ const MOST_PACKED: usize = 1024;
 
 impl Allocator<'_> {
     /// Keeps the waste within the slack while a node is evaluated. All that is in registers may be pushed then.
-    pub fn close_gaps(&mut self, evaluated: &[Value]) {
-        let pushed = self.unsaved(|_, value| !evaluated.contains(&value));
-        let Some((mut values, slack)) = self.waiting_values(pushed, |value| !evaluated.contains(&value)) else {
-            return;
-        };
-        let saved_nodes: Vec<_> = evaluated.iter().copied().filter(|&node| self.slot(node).is_some()).collect();
-        let idle = match self.target.favours_size() {
-            true => saved_nodes.len() + idle_in_routine((pushed - Register::LR).len()),
-            false => 0,
-        };
-        values.extend(saved_nodes);
+    ///
+    /// What the evaluation would do to the frame is done first. The node is then in a register, and its slot is a gap.
+    pub fn close_gaps(&mut self, node: Value) {
+        if self.target.favours_size() {
+            self.vacate_link_register();
+        }
+        if self.slot(node).is_some() {
+            self.operand(node, Registers::NONE);
+            self.unlock_all_but(Registers::NONE);
+        }
+        let pushed = self.unsaved(|_, value| value != node);
+        let Some((values, slack)) = self.waiting_values(pushed, |value| value != node) else { return };
+        let idle = if self.target.favours_size() { idle_in_routine(pushed.len()) } else { 0 };
         let words = self.function.words(&values) as usize;
         let (gaps, slack) = (self.state.stack.len() - words, slack.saturating_sub(idle));
-        let is_copy = |&(_, value): &(Register, Value)| self.slot(value).is_some() && !evaluated.contains(&value);
+        let is_copy = |&(_, value): &(Register, Value)| self.slot(value).is_some() && value != node;
         let copies: Vec<_> = self.state.held().filter(is_copy).collect();
         let copied_words: u32 = copies.iter().map(|&(_, value)| self.function.ty(value).words()).sum();
         let packs = gaps > most_gaps(words, slack);
@@ -77,11 +79,21 @@ impl Allocator<'_> {
     }
 }
 
-/// The values that come from memory.
+/// The values that come from memory, or stand for one that does: its distance from an address, or a block's parameter.
 pub fn loaded_values(function: &Function) -> ValueMap<bool> {
     let mut is_loaded = function.value_map(false);
-    let loads = function.insts().filter(|inst| !inst.op.is_pure() && !inst.op.is_call());
-    loads.flat_map(|load| &load.results).for_each(|&result| is_loaded[result] = true);
+    for block in function.blocks.values() {
+        for inst in &block.insts {
+            let loads = match inst.view() {
+                View::Int { left, right, .. } => is_loaded[left] && function.symbol(right).is_some(),
+                _ => !inst.op.is_pure() && !inst.op.is_call(),
+            };
+            inst.results.iter().for_each(|&result| is_loaded[result] = loads);
+        }
+        if let ExitView::Jump { target, args } = block.exit.view() {
+            args.iter().zip(&function[target].params).for_each(|(&arg, &param)| is_loaded[param] |= is_loaded[arg]);
+        }
+    }
     is_loaded
 }
 

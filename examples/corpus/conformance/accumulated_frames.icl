@@ -6,7 +6,7 @@ f :: !Int -> Int
 f n
 	| n == -1 = 3
 	| n == -2 = 4
-	| n == 0 = length (filter isEven [1..200000+n])
+	| n == 0 = length (filter isEven [1..2000+n])
 	#! m = n * n
 	| m == 5 = 1
 	#! a = f -1
