@@ -1,7 +1,8 @@
-//! Fits ABC to a 32-bit machine, and tells the user of what does not fit: wide Int literals, and code blocks that
-//! cannot be widened. Neither is mentioned if the program cannot reach it.
+//! Fits ABC to a 32-bit machine, and tells the user of what does not fit: wide Int literals, patterns that
+//! differ only with 64 bits, and code blocks that cannot be widened. None is mentioned if the program cannot reach it.
 
 use std::cell::LazyCell;
+use std::collections::HashSet;
 
 use abc_parser::{Diagnostic, Directive, Instruction, Item, Module, Obstacle, Reach, Rewriter, Unwidened};
 use anyhow::Result;
@@ -14,7 +15,9 @@ use crate::report;
 /// `files` are those that `modules` were parsed from. Of less than a whole program, all code counts as reachable.
 pub fn fit(files: &[AbcFile], modules: &mut [Module], is_whole_program: bool) -> Result<()> {
     let literals: Vec<_> = modules.iter_mut().map(stop_at_wide_literals).collect();
-    let unwidened = abc_parser::widen(modules);
+    let in_module = |(index, module)| patterns_spelt_twice(module).into_iter().map(move |fault| (index, fault));
+    let mut faults: Vec<_> = modules.iter().enumerate().flat_map(in_module).collect();
+    faults.extend(abc_parser::widen(modules).iter().map(|routine| (routine.module, refusal(routine))));
     let reach = LazyCell::new(|| Reach::of(modules));
     let can_run = |module, line| !is_whole_program || reach.includes(module, line);
 
@@ -25,9 +28,9 @@ pub fn fit(files: &[AbcFile], modules: &mut [Module], is_whole_program: bool) ->
             report::warn(format!("{}: {description}; the program stops if it gets there", file.origin()));
         }
     }
-    let refused: Vec<_> = unwidened.iter().filter(|routine| can_run(routine.module, routine.line)).collect();
-    let errors = refused.iter().map(|routine| files[routine.module].errors(&refusal(routine).into()));
-    if refused.is_empty() { Ok(()) } else { Err(report::combine(errors)) }
+    faults.retain(|(module, fault)| can_run(*module, fault.line));
+    let errors = faults.iter().map(|(module, fault)| files[*module].errors(&fault.clone().into()));
+    if faults.is_empty() { Ok(()) } else { Err(report::combine(errors)) }
 }
 
 fn refusal(routine: &Unwidened) -> Diagnostic {
@@ -38,9 +41,32 @@ fn refusal(routine: &Unwidened) -> Diagnostic {
     };
     Diagnostic::new(routine.line, fault).with_help(
         "with a 64-bit Clean, a code block must count a Real as one slot, whatever `IF_INT_64_OR_32` says: \
-         write it so, or compile with a 32-bit Clean",
+         write it so, or compile with a 32-bit Clean. If the function has no code block, the Clean compiler has \
+         gone wrong: write its patterns and guards another way",
     )
-    .with_help("if the function has no code block, the Clean compiler has gone wrong: write its patterns and guards another way")
+}
+
+/// A 64-bit Clean takes `0xFFFFFFFF` and `-1` for two cases, so a guard that fails in the one does not lead to the other.
+fn patterns_spelt_twice(module: &Module) -> Vec<Diagnostic> {
+    let (mut cases, mut found) = (HashSet::new(), Vec::new());
+    for line in module.lines().iter().filter(|_| module.header().is_64_bit()) {
+        match *line.item {
+            Item::Instruction(
+                Instruction::EqIntA { value, node: place } | Instruction::EqIntB { value, offset: place },
+            ) => {
+                if !cases.insert((value, place)) && value < 0 {
+                    let fault = format!("patterns spell one Int both as {value} and as {value:#X}");
+                    found.push(
+                        Diagnostic::new(line.number, fault).with_help("an Int has 32 bits here: use one spelling"),
+                    );
+                }
+            }
+            Item::Instruction(Instruction::JmpTrue { .. }) => {}
+            _ if cases.is_empty() => {}
+            _ => cases = HashSet::new(),
+        }
+    }
+    found
 }
 
 struct WideLiteral {

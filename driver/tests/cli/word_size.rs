@@ -105,6 +105,15 @@ fn a_wide_literal_in_32_bit_abc_is_not_wrapped_either() {
 }
 
 #[test]
+fn patterns_that_differ_only_with_64_bits_are_refused_if_they_can_run() {
+    let body = |second| format!("\teqI_b 4294967295 0\n\tjmp_true case\n\teqI_b {second} 0\n\tjmp_true case\ncase");
+    let call = "\tpushI 1\n.d 0 1 i\n\tjsr ssample.1\n.o 0 1 i";
+    refuses(&mut tool(&with_function(call, "1 i", &body(-1)), "run main"), &["`main.sample`", "-1 and as 0xFFFFFFFF"]);
+    prints(&mut tool(&with_function(call, "1 i", &body(-2)), "run main"), 1);
+    prints(&mut tool(&with_function("\tpushI 1", "1 i", &body(-1)), "run main"), 1);
+}
+
+#[test]
 fn a_code_block_that_cannot_be_widened_is_refused_if_it_can_run() {
     let call = "\tpushR 1.5\n.d 0 1 r\n\tjsr ssample.1\n.o 0 1 i";
     let cases = [
