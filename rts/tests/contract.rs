@@ -23,8 +23,10 @@ fn list(options: &[&str]) -> BTreeSet<String> {
 #[test]
 fn the_archive_defines_every_symbol_of_the_abi() {
     // The others are the program's, `_system`'s or the C library's.
-    let own = runtime::symbols().filter(|name| name.starts_with("clean_") && name != runtime::START);
-    let data = [VERSION_SYMBOL, runtime::SMALL_INTEGER_BOXES, runtime::STATIC_CHARACTERS, "e_system_nind"];
+    let is_for_linux = |name: &str| ![runtime::soft_float::ADD, runtime::soft_float::SUBTRACT].contains(&name);
+    let own =
+        runtime::symbols().filter(|name| name.starts_with("clean_") && name != runtime::START && is_for_linux(name));
+    let data = [VERSION_SYMBOL, runtime::SMALL_INTEGER_BOXES, runtime::STATIC_CHARACTERS, runtime::INDIRECTION];
     let strings = ["catAC", "sliceAC", "updateAC", "ItoAC"];
     let names = own.chain([&data[..], &strings, &runtime::LEAF_ROUTINES].concat().into_iter().map(String::from));
     let defined = symbols("--defined-only");

@@ -83,7 +83,9 @@ impl Library<'_> {
         let mut gcc = target.partial_linker();
         gcc.arg("-Wl,--gc-sections").arg("-T").arg(file("library.ld", SCRIPT)?);
         gcc.args(public.iter().flat_map(|name| ["-u", name]));
-        gcc.args((!target.variant.cpu.is_microcontroller()).then_some(clean_thumb_rts::COPYING_LINK_FLAG));
+        if !target.variant.cpu.is_microcontroller() {
+            gcc.args([clean_thumb_rts::COPYING_LINK_FLAG, clean_thumb_rts::SPEED_LINK_FLAG]);
+        }
         gcc.args(self.defaults.assembly().map(|text| file("defaults.s", &text)).transpose()?);
         gcc.arg(self.object).arg("-Wl,--start-group").args(&self.native.files).arg(self.runtime).arg("-Wl,--end-group");
         target::execute(gcc.args(&self.native.options).arg("-o").arg(&object))?;

@@ -89,6 +89,14 @@ fn calls_at_once_are_right_or_reported() {
 }
 
 #[test]
+fn a_nested_call_on_another_stack_is_reported() {
+    let sandbox = Sandbox::new();
+    sandbox.build_library(EXPORTS, "");
+    sandbox.link_host(LINUX_GCC, "other_stack.c", "-no-pie");
+    sandbox.execute("host").assert().success().stdout("21000 56\n(Clean is running already) 0 56\n");
+}
+
+#[test]
 fn a_thread_may_write_while_clean_does() {
     let sandbox = Sandbox::new();
     sandbox.build_library(LIFETIMES, "");

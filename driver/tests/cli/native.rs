@@ -17,6 +17,20 @@ fn shell(sandbox: &Sandbox, line: &str) {
 }
 
 #[test]
+fn the_text_of_a_real_is_the_same_in_any_locale() {
+    let read = ".d 0 0\n\tjsr stdioF\n.o 0 2 f\n.d 0 2 f\n\tjsr readFR\n.o 0 5 b r f";
+    let code = format!("{CALL}\n{read}\n\tpop_b 1\n\tprint_real\n\tpop_b 2");
+    let sandbox = Sandbox::with("main.abc", main_with("", ".implab stdioF\n.implab readFR\n", &code));
+    sandbox.write("comma.txt", "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \"\"\ngrouping -1\nEND LC_NUMERIC\n");
+    // It gives 1 for its warnings of the other categories.
+    sandbox.command("localedef").args(["--force", "-i", "comma.txt", "./comma"]).assert().code(1);
+    let uses_comma = "setlocale(LC_NUMERIC, \"comma\") && *localeconv()->decimal_point == ','";
+    sandbox.write("part.c", format!("#include <locale.h>\n{}", c_part(uses_comma)));
+    let mut run = sandbox.tool("run main.abc --link part.c");
+    run.env("LOCPATH", sandbox.path(".")).write_stdin("1.5e200").assert().success().stdout("1.5e+2001\n");
+}
+
+#[test]
 fn link_takes_every_kind_of_file() {
     let sandbox = Sandbox::with("main.abc", main_with("", "", CALL));
     sandbox.write("part.c", c_part("6"));

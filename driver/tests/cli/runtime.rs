@@ -7,6 +7,7 @@ use predicates::prelude::*;
 use predicates::str::contains;
 
 use crate::files::QEMU;
+use crate::samples::main_with;
 use crate::support::{Sandbox, project};
 
 const OWN: &str = "driver/tests/programs";
@@ -130,6 +131,15 @@ fn a_failed_write_to_standard_output_is_reported() {
     }
 }
 
+#[test]
+fn a_failed_write_to_standard_error_shows_in_ferror() {
+    let write = ".d 0 0\n\tjsr stderrF\n.o 0 2 f\n\tpushC '>'\n.d 0 3 c f\n\tjsr writeFC\n.o 0 2 f";
+    let code = format!("{write}\n.d 0 2 f\n\tjsr errorF\n.o 0 3 b f\n\tupdatepop_b 0 2");
+    let sandbox = Sandbox::with("main.abc", main_with("", ".implab stderrF\n.implab writeFC\n.implab errorF\n", &code));
+    sandbox.tool("build main.abc -o program").assert().success();
+    in_shell(&sandbox, "\"$@\"; \"$@\" 2>/dev/full").assert().success().stdout("0\n1\n");
+}
+
 /// Without NEON, the C library's memcpy is what goes deepest.
 #[test]
 fn a_stack_overflow_flushes_only_what_was_written() {
@@ -137,7 +147,7 @@ fn a_stack_overflow_flushes_only_what_was_written() {
     let write = format!("\tbuildAC \"{LINE}\"\n.d 1 2 f\n\tjsr writeFS\n.o 0 2 f\n");
     let descend = ".d 0 2 f\n\tjsr descend\n.o 0 2 f\n";
     let code = format!(".d 0 0\n\tjsr stdioF\n.o 0 2 f\n{descend}\tpop_b 1");
-    let main = crate::samples::main_with("", ".implab stdioF writeFS\n", &code);
+    let main = main_with("", ".implab stdioF\n.implab writeFS\n", &code);
     let sandbox =
         Sandbox::with("main.abc", format!("{main}.o 0 2 f\ndescend\n{write}{descend}{write}.d 0 2 f\n\trtn\n"));
     sandbox.tool("build main.abc -O1").assert().success();

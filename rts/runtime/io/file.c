@@ -104,7 +104,7 @@ Handle clean_open_file(const Text *name, Word mode, int is_shared)
 int clean_file_failed(Handle file)
 {
     if (file == NOT_OPEN || file == STANDARD_ERROR)
-        return file == NOT_OPEN;
+        return file == NOT_OPEN || clean_stream_failed(STANDARD_ERRORS);
     return clean_stream_failed(file == CONSOLE ? STANDARD_INPUT : file_of(file)->stream);
 }
 

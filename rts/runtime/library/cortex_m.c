@@ -19,14 +19,10 @@ enum {
 };
 
 static bool is_locked;
-static Range own_stack;
 static Word locking_exception, kept_bytes;
 
-/* Another task has another stack. A handler may have this one, but has another exception number. */
-bool clean_host_has_lock(void)
-{
-    return is_locked && contains(own_stack, __builtin_frame_address(0)) && exception_number() == locking_exception;
-}
+/* Another task has another stack. A handler may have Clean's, but has another exception number. */
+bool clean_host_has_lock(void) { return is_locked && exception_number() == locking_exception; }
 
 bool clean_host_lock(void)
 {
@@ -47,8 +43,8 @@ bool clean_host_lay_out(Layout *layout, void *memory, size_t bytes)
     if (room < RESERVE || room - RESERVE <= stack)
         return false;
     layout->stack_limit = whole.end - stack / WORD;
-    layout->stack = own_stack = (Range){layout->stack_limit - RESERVE / WORD, whole.end};
-    layout->heap = (Range){whole.start, own_stack.start};
+    layout->stack = (Range){layout->stack_limit - RESERVE / WORD, whole.end};
+    layout->heap = (Range){whole.start, layout->stack.start};
     return true;
 }
 

@@ -197,7 +197,8 @@ static bool pass_again(void (*action)(const void *), const void *argument)
 /* Gives false after a failure, of which the host has then heard. */
 static bool pass(void (*action)(const void *), const void *argument)
 {
-    if (clean_host_has_lock() && __atomic_exchange_n(&clean_accepts_callback, 0, __ATOMIC_ACQUIRE))
+    bool is_nested = clean_host_has_lock() && contains(layout.stack, __builtin_frame_address(0));
+    if (is_nested && __atomic_exchange_n(&clean_accepts_callback, 0, __ATOMIC_ACQUIRE))
         return pass_again(action, argument);
     if (!clean_host_lock()) {
         tell_host(BUSY);

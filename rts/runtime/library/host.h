@@ -9,7 +9,7 @@
 bool clean_host_lock(void);
 void clean_host_unlock(void);
 
-/* Whether the calling thread is the one that has taken Clean. */
+/* For a caller on Clean's stack: whether it is the thread that has taken Clean. */
 bool clean_host_has_lock(void);
 
 typedef struct {

@@ -1,5 +1,6 @@
 /* The platform layer for Linux. */
 #include "exit.h"
+#include "linux_locale.h"
 #include "linux_stack.h"
 #include "options.h"
 #include "platform.h"
@@ -133,5 +134,8 @@ bool clean_platform_identify(const char *name, FileIdentity *identity)
 
 Word clean_platform_format_real(char text[REAL_TEXT_BYTES], double number)
 {
-    return snprintf(text, REAL_TEXT_BYTES, "%.15g", number);
+    locale_t earlier = use_plain_locale();
+    Word length = snprintf(text, REAL_TEXT_BYTES, "%.15g", number);
+    restore_locale(earlier);
+    return length;
 }

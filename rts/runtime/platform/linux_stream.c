@@ -1,4 +1,5 @@
 /* Streams on the C library's. */
+#include "linux_locale.h"
 #include "stream.h"
 
 #include <errno.h>
@@ -58,7 +59,15 @@ int clean_stream_position(Stream *stream)
 }
 
 void clean_stream_refill(Stream *stream) { ungetc(getc(stream), stream); }
-bool clean_stream_scan_real(Stream *stream, double *number) { return fscanf(stream, "%lg", number) == 1; }
+
+bool clean_stream_scan_real(Stream *stream, double *number)
+{
+    locale_t earlier = use_plain_locale();
+    bool has_read = fscanf(stream, "%lg", number) == 1;
+    restore_locale(earlier);
+    return has_read;
+}
+
 bool clean_stream_failed(Stream *stream) { return ferror_unlocked(stream); }
 const char *clean_stream_error(void) { return strerror(errno); }
 void clean_platform_exit(int status) { exit(status); }

@@ -55,7 +55,8 @@ static void format_reals(void)
         double number = round < COUNT(edges) ? edges[round] : random_real();
         quick += clean_format_real_quickly(expected, number) != NULL;
         const Text *text = clean_real_text(number);
-        CHECK(text->length == (Word)sprintf(expected, "%.15g", number) && !memcmp(text->bytes, expected, text->length));
+        Word length = sprintf(expected, "%.15g", isnan(number) ? NAN : number);
+        CHECK(text->length == length && !memcmp(text->bytes, expected, text->length));
     }
     CHECK(quick > ROUNDS / 2);
 }

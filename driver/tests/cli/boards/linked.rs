@@ -194,7 +194,7 @@ fn standard_error_can_be_flushed() {
     let write = ".d 0 0\n\tjsr stderrF\n.o 0 2 f\n\tpushC '>'\n.d 0 3 c f\n\tjsr writeFC\n.o 0 2 f";
     let flush = ".d 0 2 f\n\tjsr flushF\n.o 0 3 b f\n\tpop_b 3";
     let code = format!("{write}\n{flush}\n\tpushI 7\n\tccall _exit \"I:I\"");
-    let sandbox = Sandbox::with("main.abc", main_with("", ".implab stderrF writeFC flushF\n", &code));
+    let sandbox = Sandbox::with("main.abc", main_with("", ".implab stderrF\n.implab writeFC\n.implab flushF\n", &code));
     sandbox.take("own_streams.c");
     sandbox.tool(&format!("build main.abc {DEFAULT} --link own_streams.c")).assert().success();
     sandbox.without_debugger("main").assert().success().stdout(">STATUS 7\n");
