@@ -31,13 +31,13 @@ impl Files {
         Files { contents, open: vec![Stream { name: b"/dev/stderr".into(), ..Stream::default() }, Stream::default()] }
     }
 
-    /// Nothing, if there is no such file to read, or no such folder: there are none.
+    /// Nothing, if there is no such file to read or append to, or no such folder: there are none.
     fn stream(&mut self, name: Vec<u8>, mode: i32) -> Option<Stream> {
         let position = match mode % TEXT_MODES {
             _ if name.contains(&b'/') => None,
             0 => self.contents.contains_key(&name).then_some(0),
             1 => Some(self.contents.entry(name.clone()).insert_entry(Vec::new()).get().len()),
-            _ => Some(self.contents.entry(name.clone()).or_default().len()),
+            _ => self.contents.get(&name).map(Vec::len),
         }?;
         Some(Stream { name, position, holds_data: mode >= TEXT_MODES })
     }

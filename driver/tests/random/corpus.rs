@@ -17,7 +17,9 @@ const BY_LAYOUT: [&str; 2] = ["first_entry", "graph_copy"];
 /// Its files are all in memory, and never full.
 const ON_DEVICES: [&str; 1] = ["full_device"];
 /// These take as long as a benchmark.
-const LONG: [&str; 3] = ["closure_constants", "returned_selector", "shared_block"];
+const LONG: &str = "\
+    closure_constants evicted_node kept_headers late_push picked_boxes repeated_boxes returned_selector shared_block \
+    shared_constants";
 /// Every other program but the benchmarks takes fewer.
 const QUICK_STEPS: u64 = 20_000_000;
 /// The oracle prints by recursion, and some results are deep.
@@ -73,7 +75,7 @@ fn the_oracle_runs_the_corpus() {
         .map(|entry| entry.unwrap().into_path());
     let sources: Vec<_> = paths
         .filter(|path| path.extension() == Some("icl".as_ref()) && path.with_extension("expected").exists())
-        .filter(|path| runs_benchmarks || !LONG.iter().any(|name| path.file_stem().unwrap() == *name))
+        .filter(|path| runs_benchmarks || !LONG.split_whitespace().any(|name| path.file_stem().unwrap() == name))
         .collect();
     assert!(!sources.is_empty());
     let most_steps = if runs_benchmarks { u64::MAX } else { QUICK_STEPS };

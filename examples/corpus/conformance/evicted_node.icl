@@ -22,7 +22,6 @@ make n | n > 1000 = C
 	| n > 500 = A n (make (n+1))
 	= B n
 
-
 step :: !Int !Int !Int !Real !Int !Real T !Int -> T
 step q0 q1 q2 q3 q4 q5 x q6
 	| q0+q1+q2+(toInt q3)+q4+(toInt q5)+q6 == 77777 = C

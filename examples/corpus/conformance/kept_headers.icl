@@ -22,7 +22,6 @@ make n | n > 1000 = C
 	| n > 500 = A n (make (n+1))
 	= B n
 
-
 step :: !T !T !String !T !T !T !T !T !T T !String -> T
 step q0 q1 q2 q3 q4 q5 q6 q7 q8 x q9
 	| (value q0) + (value q1) + (size q2) + (value q3) + (value q4) + (value q5) + (value q6) + (value q7) + (value q8) + (size q9) == 77777 = C
