@@ -39,4 +39,44 @@ where
 	(Pair first rest) = pair
 	pair = mapped ((+) n) [first : take 1 rest]
 
-Start = (repmin (Fork (Leaf 3) (Fork (Leaf 1) (Leaf 2))), [take 5 (growing n (n * n)) \\ n <- [2, 3]], wide 5, named 6)
+// The source is the function's root, which is filled last.
+rooted :: Int -> Pair [Int]
+rooted n = pair
+where
+	pair = mapped ((+) n) [first : take 1 rest]
+	(Pair first rest) = pair
+
+// The same for a constructor, after an alternative that has filled the root.
+constructed :: Int -> Pair [Int]
+constructed 0 = Pair 0 []
+constructed n = pair
+where
+	pair = Pair (n + 1) [first, n : take 1 rest]
+	(Pair first rest) = pair
+
+// The second argument becomes a thunk in one alternative, and is copied evaluated in the other.
+sums :: ![Int] !*[Int] -> [Int]
+sums [x : xs] [y : ys] = [x + y : sums xs ys]
+sums [] ys = ys
+
+cast :: !*[Int] -> *[Int]
+cast _ = code inline {
+		fill_a 0 1
+		pop_a 1
+	}
+
+// It is copied evaluated to a new node, before the alternative in which it becomes a thunk.
+casts :: ![Int] !*[Int] -> [Int]
+casts [] ys = case cast ys of
+	[y : rest] = [y + 1 : rest]
+	[] = []
+casts [x : xs] [y : ys] = [x + y : casts xs ys]
+
+Start =
+	( repmin (Fork (Leaf 3) (Fork (Leaf 1) (Leaf 2)))
+	, [take 5 (growing n (n * n)) \\ n <- [2, 3]]
+	, wide 5
+	, named 6
+	, [rooted 6, constructed 0, constructed 4]
+	, [sums [1, 2] [10, 20, 30, 40], casts [1, 2] [10, 20, 30, 40]]
+	)

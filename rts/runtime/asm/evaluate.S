@@ -51,6 +51,7 @@ second  .req r4
  * A frame that waits at clean_update holds a root and a return address. Where lr is that address, the frame is at sp,
  * and its root is to get the same value as ours. So ours becomes an indirection to it, and needs no frame. */
 section_for e_system_nind
+        .word   0                               @ no descriptor
         .word   INDIRECTION
 entry e_system_nind
         .cfi_startproc
