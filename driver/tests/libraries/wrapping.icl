@@ -4,6 +4,7 @@ import StdEnv, StdStrictLists, Debug, ClosureDebug, Wrap, Show
 
 :: Colour = Red | Mix Colour Colour Colour Colour | Grey !Int !Colour
 :: Mixed = {int :: !Int, list :: [Int], real :: !Real, char :: !Char, text :: !String, bool :: !Bool}
+:: Knot = Knot Int [Int]
 :: Opened = {line :: !Int, file :: !File}
 :: Pair = {left :: !Int, right :: [Char]}
 
@@ -15,6 +16,19 @@ closures value = foldr (+++) "" (closureDebugShowWithOptions ClosureShow [DebugT
 
 later :: [Int] [Int] -> [Int]
 later xs ys = if (isEmpty xs) ys (later (tl xs) [1 : ys])
+
+// A lazy pattern on a cycle leaves an indirection to the knot, unless a pass or a collection removes it.
+tied :: [Int] -> (Knot, Int)
+tied xs = (knot, first)
+where
+	knot = tie [first : rest] xs
+	(Knot first rest) = knot
+
+tie :: [Int] [Int] -> Knot
+tie cycle xs = if (isEmpty xs) (Knot 77 []) (tie cycle (tl xs))
+
+showsItsValue :: !(!Knot, Int) -> Bool
+showsItsValue (_, first) = [digit \\ digit <-: closures first | digit == '7'] == ['77']
 
 // Reads on from a shared file that has been taken out of a record.
 nextLine :: Opened -> String
@@ -44,5 +58,6 @@ Start world
 		, shown {#{left = 1, right = ['a']}, {left = 2, right = []}}
 		, shown (take 3 (iterate inc 1))
 		, closures (1, later [2] [3])
+		, toString (showsItsValue (tied [1]))
 		, nextLine opened
 		] world
