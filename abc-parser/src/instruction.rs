@@ -146,7 +146,7 @@ table! {
         "fillh" FillH { descriptor: Label, arity: u32, node: u32 } "a*arity ->";
         /// Like `build_r`, over an existing node.
         "fill_r" FillR { descriptor: Label, a_size: u32, b_size: u32, node: u32, a_offset: u32, b_offset: u32 };
-        /// Copies the node at `from` over that at `to`. They share an argument block; of a new thunk, `to` becomes an indirection.
+        /// Copies an evaluated node over that at `to`, sharing its block. The node of a `create` with a size becomes an indirection.
         "fill_a" FillA { from: u32, to: u32 };
         /// Writes the masked words of a constructor that has no argument block, popping their values.
         "fill1" Fill1 { descriptor: Option<Label>, arity: u32, node: u32, mask: FillMask } "a* ->";

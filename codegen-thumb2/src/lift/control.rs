@@ -16,7 +16,7 @@ use super::unit::Unit;
 use crate::abi::{descriptor, runtime};
 use crate::ir::*;
 use abc_parser::{Comparison, Directive, Instruction, Item, Label, StackLayout};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 
 /// What lifting needs to know of the program.
@@ -46,6 +46,8 @@ pub struct Lifter<'a> {
     pub line: u32,
     /// What is not yet paid; see [`super::limits::Budget`].
     pub steps: usize,
+    /// The nodes of each `create` with a size.
+    pub holes_for_thunks: FxHashSet<Value>,
     /// The index of the next line.
     position: usize,
     /// Whether the current block has not ended.
@@ -70,6 +72,7 @@ impl<'a> Lifter<'a> {
             notes,
             line: 0,
             steps: 0,
+            holes_for_thunks: FxHashSet::default(),
             position: 0,
             open: true,
             demanded: None,

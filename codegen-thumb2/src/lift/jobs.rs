@@ -4,7 +4,7 @@ use super::control::{Context, Lifter};
 use super::notes::Notes;
 use super::problems::{Fault, Lifted, Problems};
 use super::unit::Unit;
-use super::{copies, declare, holes, inspect, labels, limits, nodes};
+use super::{declare, holes, inspect, labels, limits, nodes};
 use crate::abi::{node, runtime};
 use crate::ir::*;
 use abc_parser::{Directive, Instruction, Item};
@@ -77,7 +77,6 @@ pub fn lift_function(job: &Job, context: Context, name_thunks: bool) -> Outcome 
         _ => outcome.map_err(|message| (lifter.line, message))?,
     }
     let notes = lifter.notes;
-    copies::point_at_thunks(context, &mut function);
     holes::enlarge(context, &mut function);
     inspect::mark_addresses(&mut function);
     Ok((function, notes))

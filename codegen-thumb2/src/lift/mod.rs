@@ -7,7 +7,6 @@ mod arithmetic;
 mod arrays;
 mod check;
 mod control;
-mod copies;
 mod declare;
 mod external;
 mod foreign;

@@ -42,6 +42,9 @@ impl Lifter<'_> {
                     }
                     _ => self.code.allocate(form, header, &fields),
                 };
+                if let Create { size: Some(_) } = instruction {
+                    self.holes_for_thunks.insert(node);
+                }
                 self.stacks.a.push(node);
             }
         }
@@ -105,6 +108,18 @@ impl Lifter<'_> {
     fn fill(&mut self, target: Value, form: Form, header: Constant, fields: &[Value]) {
         let contents = [&[self.code.constant(header)], fields].concat();
         self.code.push(Inst::fill(form, target, &contents));
+    }
+
+    /// Only for a lazy pattern on a cycle, as in `(Pair least tree) = walk old least`, does the Clean compiler copy a node
+    /// that may be unevaluated or unfilled. It then evaluates the target before any use. That is also its only `fill_a`
+    /// over the node of a `create` with a size. So an [`Op::Copy`] always has an evaluated source.
+    fn copy(&mut self, target: Value, source: Value) {
+        if self.holes_for_thunks.contains(&target) {
+            let indirection = holes::indirection(self.context, self.code.function, target, source);
+            self.code.push(indirection);
+        } else {
+            self.code.copy(target, source);
+        }
     }
 
     fn unfilled(&mut self, size: u32) -> Lifted<Contents> {
@@ -204,7 +219,7 @@ impl Lifter<'_> {
         use Instruction::*;
         match *instruction {
             FillA { from, to } if from == to => _ = self.stacks.node(to)?,
-            FillA { from, to } => self.code.copy(self.stacks.node(to)?, self.stacks.node(from)?),
+            FillA { from, to } => self.copy(self.stacks.node(to)?, self.stacks.node(from)?),
             Fill1 { descriptor, arity, node, ref mask } | Fill2 { descriptor, arity, node, ref mask } => {
                 let header = descriptor.filter(|_| mask.get(0)).map(|label| self.header_constant(label, arity));
                 let form = if matches!(instruction, Fill1 { .. }) { inline(arity)? } else { Form::Split };

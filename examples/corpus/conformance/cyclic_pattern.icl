@@ -54,6 +54,21 @@ where
 	pair = Pair (n + 1) [first, n : take 1 rest]
 	(Pair first rest) = pair
 
+:: Box = {pair :: Pair [Int], count :: Int}
+
+// The source is read from a field, where the function has put a thunk or an argument.
+selected :: Int -> [Int]
+selected n = take n rest
+where
+	box = {pair = spread [first] n (n + 1) (n + 2), count = n}
+	(Pair first rest) = box.pair
+
+passed :: (Pair [Int]) -> [Int]
+passed pair = [first : rest]
+where
+	box = {pair = pair, count = first}
+	(Pair first rest) = box.pair
+
 // The second argument becomes a thunk in one alternative, and is copied evaluated in the other.
 sums :: ![Int] !*[Int] -> [Int]
 sums [x : xs] [y : ys] = [x + y : sums xs ys]
@@ -78,5 +93,6 @@ Start =
 	, wide 5
 	, named 6
 	, [rooted 6, constructed 0, constructed 4]
+	, map selected [5, 6] ++ map passed [spread [] n n n \\ n <- [1, 2]]
 	, [sums [1, 2] [10, 20, 30, 40], casts [1, 2] [10, 20, 30, 40]]
 	)
