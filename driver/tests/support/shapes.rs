@@ -25,7 +25,8 @@ pub const SHAPES: [Shape; 17] = [
     Shape { name: "calls on the oldest results", of_size: oldest_first, largest: 30_000 },
     Shape { name: "branches that join", of_size: branches, largest: 100_000 },
     Shape { name: "guards", of_size: guards, largest: 100_000 },
-    Shape { name: "guards on earlier values", of_size: guarded_values, largest: 10_000 },
+    // Each jump takes a step for every value, so the limit on steps refuses much more.
+    Shape { name: "guards on earlier values", of_size: guarded_values, largest: 1_500 },
     Shape { name: "sum of recursive calls", of_size: recursive_sum, largest: 10_000 },
     Shape { name: "evaluations", of_size: evaluations, largest: 100_000 },
     Shape { name: "switch", of_size: switch, largest: 10_000 },
