@@ -25,11 +25,11 @@ pub enum Continuation {
 const OUTSIDE: Address = Address::MAX;
 
 impl Machine<'_> {
-    /// Calls code, and comes back when it returns.
-    pub fn run(&mut self, entry: Address) -> Step {
+    /// Runs the code that `enter` goes to, and comes back when it returns.
+    pub fn run(&mut self, enter: impl FnOnce(&mut Self)) -> Step {
         let caller = (self.here, self.next);
         self.continuations.push(Continuation::Leave);
-        self.next = entry;
+        enter(self);
         while self.next != OUTSIDE {
             (self.here, self.next) = (self.next, self.next + 1);
             if let Item::Instruction(instruction) = self.code.item(self.here) {
@@ -118,10 +118,16 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn evaluate_top(&mut self) {
+    pub fn evaluate_top(&mut self) {
         self.indirections.remove(&self.a.at(0));
         match self.node(0).head {
             Head::Thunk(entry) => self.next = entry,
+            Head::Alias => {
+                let source = self.node(0).a[0];
+                self.heap[self.a.at(0)] = self.black_hole();
+                self.a.push(source);
+                self.then([Continuation::Update]).evaluate_top();
+            }
             Head::Value(_) => self.give_back(),
         }
     }

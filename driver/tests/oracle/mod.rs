@@ -142,7 +142,7 @@ pub fn run(modules: &[&Module], setting: &Setting) -> Option<Run> {
         steps_left: setting.most_steps,
         output: Vec::new(),
     };
-    let failure = match machine.run(code.start) {
+    let failure = match machine.run(|machine| machine.next = code.start) {
         Ok(()) => None,
         Err(Stop::Failure(cause)) => Some(cause),
         Err(Stop::OutOfSteps) => return None,

@@ -12,6 +12,8 @@ pub type Pointer = usize;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Head {
     Thunk(Address),
+    /// A thunk whose value is that of its one field.
+    Alias,
     /// With its descriptor.
     Value(Address),
 }
@@ -45,6 +47,10 @@ impl Node {
         Node { head, a, b, element: None }
     }
 
+    pub fn is_evaluated(&self) -> bool {
+        matches!(self.head, Head::Value(_))
+    }
+
     /// Of a string.
     pub fn bytes(&self) -> Vec<u8> {
         self.b[1..][..self.b[0] as usize].iter().map(|&word| word as u8).collect()
@@ -71,6 +77,11 @@ impl Machine<'_> {
         Node::new(Head::Value(self.code.exported(descriptor)), Vec::new(), words.into())
     }
 
+    /// A node whose evaluation is a cycle.
+    pub fn black_hole(&self) -> Node {
+        Node::new(Head::Thunk(self.code.exported("_cycle_in_spine")), Vec::new(), Vec::new())
+    }
+
     pub fn descriptor_word(&self, descriptor: Label, arity: u32) -> i32 {
         first_word(self.address(descriptor), arity as usize)
     }
@@ -92,7 +103,7 @@ impl Machine<'_> {
     fn contents(&mut self, instruction: &Instruction) -> Option<Node> {
         use Instruction::*;
         Some(match *instruction {
-            Create { .. } => self.popped(Head::Thunk(self.code.exported("_cycle_in_spine")), 0, 0),
+            Create { .. } => self.black_hole(),
             Build { descriptor, arity, entry } | Fill { descriptor, arity, entry, .. } => {
                 let head = match self.code.name(self.here, entry) {
                     "_hnf" => Head::Value(self.address(descriptor.unwrap())),
@@ -124,7 +135,11 @@ impl Machine<'_> {
             BuildIntB { offset } | FillIntB { offset, .. } => self.basic("INT", &[self.b.at(offset)]),
             BuildRealB { offset } | FillRealB { offset, .. } => self.basic("REAL", &self.b.peek_all(offset, 2)),
             BuildFileB { offset } | FillFileB { offset, .. } => self.basic("FILE", &self.b.peek_all(offset, 2)),
-            FillA { from, .. } => self.node(from).clone(),
+            FillA { from, to } if self.node(from).is_evaluated() || self.a.at(from) == self.a.at(to) => {
+                self.node(from).clone()
+            }
+            // On a cycle the source may not even be filled yet, so a copy would miss its value.
+            FillA { from, .. } => Node::new(Head::Alias, vec![self.a.at(from)], Vec::new()),
             _ => return None,
         })
     }
@@ -228,7 +243,7 @@ impl Machine<'_> {
             }
             PushRealA { node } | PushFileA { node } => self.push_fields(self.a.at(node), NONE, (1, 2)),
             PushArrayA { node } | PushArray { node } => self.push_fields(self.a.at(node), (1, 1), NONE),
-            PushDescA { node } if matches!(self.node(node).head, Head::Thunk(_)) => self.b.push(THUNK_BIT),
+            PushDescA { node } if !self.node(node).is_evaluated() => self.b.push(THUNK_BIT),
             PushDescA { node } if self.indirections.contains(&self.a.at(node)) => self.b.push(THUNK_BIT),
             PushDescA { node } => self.b.push(self.descriptor_word_of(node)),
             PushNode { black_hole, arity } => self.open_thunk(black_hole, arity, 0),

@@ -14,9 +14,9 @@ const BASIC_TYPES: [(&str, char); 6] =
 
 impl<'m> Machine<'m> {
     fn evaluate(&mut self, node: Pointer) -> Step<Node> {
-        if let Head::Thunk(entry) = self.heap[node].head {
+        if !self.heap[node].is_evaluated() {
             self.a.push(node);
-            self.run(entry)?;
+            self.run(Self::evaluate_top)?;
             self.a.pop();
         }
         Ok(self.heap[node].clone())
